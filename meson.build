@@ -1,0 +1,42 @@
+project(
+  'pawl',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DPAWL_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+
+libraries = [
+  dependency('libcurl', version: '>=7.87'),
+  dependency('sqlite3', version: '>=3.38'),
+  dependency('libcjson', version: '>=1.7.13'),
+  dependency('libxml-2.0', include_type: 'system'),
+  dependency('libxxhash', version: '>=0.8'),
+  dependency('zlib'),
+  dependency('threads'),
+  cc.find_library('csv', has_headers: 'csv.h'),
+  cc.find_library('unistring', has_headers: 'unistr.h'),
+  cc.find_library('m'),
+]
+public_headers = include_directories('include')
+
+subdir('schema')
+subdir('src')
+subdir('contrib')
+subdir('tests')

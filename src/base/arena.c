@@ -1,0 +1,86 @@
+#include "base/arena.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
+
+struct arena_block {
+    struct arena_block *older;
+    size_t size;
+    char bytes[];
+};
+
+static void free_blocks(struct arena_block *block)
+{
+    while (block) {
+        struct arena_block *older = block->older;
+
+        free(block);
+        block = older;
+    }
+}
+
+void arena_done(struct arena *arena)
+{
+    free_blocks(arena->blocks);
+    *arena = (struct arena){0};
+}
+
+void arena_clear(struct arena *arena)
+{
+    if (!arena->blocks || arena->blocks->size > LARGEST_BLOCK) {
+        arena_done(arena);
+        return;
+    }
+    free_blocks(TAKE(arena->blocks->older));
+    arena->next = arena->blocks->bytes;
+}
+
+static void add_block(struct arena *arena, size_t needed)
+{
+    size_t usual = arena->blocks ? MIN(arena->blocks->size * 4, LARGEST_BLOCK) : FIRST_BLOCK;
+    size_t size = MAX(needed, usual);
+    struct arena_block *block = memory_check(malloc(sizeof(*block) + size));
+
+    block->older = arena->blocks;
+    block->size = size;
+    *arena = (struct arena){block, block->bytes, block->bytes + size};
+}
+
+void *arena_bytes(struct arena *arena, size_t size)
+{
+    size = roundup(size, ALIGNMENT);
+    if (!arena->next || size > (size_t)(arena->end - arena->next))
+        add_block(arena, size);
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_zeroed(struct arena *arena, size_t count, size_t size)
+{
+    if (size > 0 && count > SIZE_MAX / 2 / size)
+        memory_exhausted();
+    return memset(arena_bytes(arena, count * size), 0, count * size);
+}
+
+struct text arena_copy(struct arena *arena, struct text text)
+{
+    char *copy = arena_bytes(arena, text.length + 1);
+
+    if (text.length > 0)
+        memcpy(copy, text.data, text.length);
+    copy[text.length] = '\0';
+    return (struct text){copy, text.length};
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    AUTO(buffer_done) struct buffer string = {0};
+    va_list args;
+
+    va_start(args, format);
+    buffer_vprintf(&string, format, args);
+    va_end(args);
+    return (char *)arena_copy(arena, buffer_text(&string)).data;
+}

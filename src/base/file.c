@@ -1,0 +1,78 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void close_keeping_errno(const int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    errno = saved;
+}
+
+bool file_read(const char *path, size_t limit, struct buffer *contents)
+{
+    AUTO(close_keeping_errno) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char chunk[16384];
+    ssize_t count = -1;
+
+    while (fd >= 0 && (count = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0) {
+        if ((size_t)count > limit) {
+            errno = EFBIG;
+            return false;
+        }
+        limit -= (size_t)count;
+        buffer_add(contents, (struct text){chunk, (size_t)count});
+    }
+    return count == 0;
+}
+
+static bool write_new(const char *path, struct text contents, mode_t mode, bool durable)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+    /* Left by a crash. Writing into it would keep its owner and mode. */
+    if (fd < 0 && errno == EEXIST && unlink(path) == 0)
+        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
+        return false;
+
+    ssize_t count = 0;
+
+    while (contents.length > 0 &&
+           (count = TEMP_FAILURE_RETRY(write(fd, contents.data, contents.length))) >= 0)
+        contents = text_after(contents, (size_t)count);
+    if (count < 0 || (durable && fsync(fd) != 0)) {
+        close_keeping_errno(&fd);
+        return false;
+    }
+    return close(fd) == 0;
+}
+
+static bool sync_folder_of(const char *path)
+{
+    AUTO(free_at) char *copy = memory_strdup(path);
+    AUTO(close_keeping_errno) int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    return fd >= 0 && fsync(fd) == 0;
+}
+
+bool file_replace(const char *path, struct text contents, mode_t mode, bool durable,
+                  struct error *err)
+{
+    AUTO(free_at) char *draft = memory_printf("%s.new", path);
+
+    if (write_new(draft, contents, mode, durable) && rename(draft, path) == 0 &&
+        (!durable || sync_folder_of(path)))
+        return true;
+    error_format(err, PAWL_STORAGE, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft);
+    return false;
+}

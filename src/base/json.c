@@ -1,0 +1,292 @@
+/* cJSON reads each string, literal and folded container, and says where it ends. This file steps
+ * from one to the next over the commas and colons, and notes where each lay. */
+#include "base/json.h"
+
+#include "base/json_string.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <cjson/cJSON.h>
+
+DEFINE_AUTO(cJSON, cJSON_Delete)
+
+/* The most that cJSON is given of one container, which bounds the tree that it builds. */
+enum { WINDOW = 128 * 1024 };
+
+struct reader {
+    const char *at, *end;
+    const char *stepwise_until; /* cJSON got no further; what starts earlier is stepped through */
+    int depth_left;
+};
+
+static struct value *read_value(struct reader *reader, struct arena *arena, int levels,
+                                const struct value *like);
+
+/* What cJSON takes for white space. */
+static bool is_space(char c)
+{
+    return (unsigned char)c <= ' ';
+}
+
+/* The next character that is not white space; NUL at the end. */
+static int peek(struct reader *reader)
+{
+    while (reader->at < reader->end && is_space(*reader->at))
+        reader->at++;
+    return reader->at < reader->end ? (unsigned char)*reader->at : '\0';
+}
+
+static bool take(struct reader *reader, char wanted)
+{
+    bool found = peek(reader) == wanted;
+
+    reader->at += found;
+    return found;
+}
+
+static struct text rest(const struct reader *reader)
+{
+    return (struct text){reader->at, (size_t)(reader->end - reader->at)};
+}
+
+/* Moves past the next value if cJSON can vouch for all of it. */
+static bool skip_whole(struct reader *reader)
+{
+    const char *end = reader->at;
+    size_t window = MIN(rest(reader).length, WINDOW);
+    AUTO(cJSON_Delete_at) cJSON *tree = cJSON_ParseWithLengthOpts(reader->at, window, &end, false);
+    struct text seen = {reader->at, (size_t)(end - reader->at)};
+
+    if (!tree || json_harmless_length(seen) < seen.length) {
+        reader->stepwise_until = end;
+        return false;
+    }
+    reader->at = end;
+    return true;
+}
+
+static bool read_string(struct reader *reader, struct arena *arena, struct text *text, bool *lossy)
+{
+    size_t length = peek(reader) == '"' ? json_decode_string(arena, rest(reader), text, lossy) : 0;
+
+    reader->at += length;
+    return length > 0;
+}
+
+/* Records mostly repeat the names of the one before, which need no decoding again. */
+static bool skip_same_name(struct reader *reader, const struct value *like)
+{
+    if (!like || !like->plain_name || peek(reader) != '"')
+        return false;
+
+    size_t length = like->name.length;
+
+    if (rest(reader).length < length + 2 || reader->at[length + 1] != '"' ||
+        memcmp(reader->at + 1, like->name.data, length) != 0)
+        return false;
+    reader->at += length + 2;
+    return true;
+}
+
+static struct value *read_member(struct reader *reader, struct arena *arena, int levels,
+                                 const struct value *like)
+{
+    struct text name = like ? like->name : TEXT("");
+    bool lossy = false;
+    bool plain = skip_same_name(reader, like);
+
+    if (!plain) {
+        const char *start = reader->at;
+
+        if (!read_string(reader, arena, &name, &lossy))
+            return NULL;
+        plain = !memchr(start, '\\', (size_t)(reader->at - start));
+    }
+
+    struct value *member = take(reader, ':') ? read_value(reader, arena, levels, like) : NULL;
+
+    if (member) {
+        member->name = name;
+        member->plain_name = plain;
+        member->lossy |= lossy;
+    }
+    return member;
+}
+
+/* Keeps the children unless the container is folded. like is a value of probably the same shape. */
+static bool read_children(struct reader *reader, struct arena *arena, int levels,
+                          struct value *container, const struct value *like)
+{
+    AUTO(arena_done) struct arena scratch = {0};
+    bool named = container->type == VALUE_OBJECT;
+    char closer = named ? '}' : ']';
+
+    if (--reader->depth_left < 0)
+        return false;
+    reader->at++;
+    like = like ? like->child : NULL;
+    for (bool more = peek(reader) != closer; more; more = take(reader, ',')) {
+        struct arena *home = container->folded ? &scratch : arena;
+        struct value *child = named ? read_member(reader, home, levels - 1, like)
+                                    : read_value(reader, home, levels - 1, container->last_child);
+
+        if (!child)
+            return false;
+        if (container->folded)
+            arena_clear(&scratch);
+        else
+            value_append(container, child);
+        like = like ? like->next : NULL;
+    }
+    reader->depth_left++;
+    return take(reader, closer);
+}
+
+static bool read_container(struct reader *reader, struct arena *arena, int levels,
+                           struct value *container, const struct value *like)
+{
+    container->folded = levels <= 0;
+    if (container->folded && reader->at >= reader->stepwise_until && skip_whole(reader))
+        return true;
+    return read_children(reader, arena, levels, container, like);
+}
+
+/* cJSON also lets 007 and 1. pass, inside folded containers too. They are kept, as text. */
+static bool read_number(struct reader *reader, struct arena *arena, struct value *number)
+{
+    struct text spelling = {reader->at, number_length(rest(reader))};
+
+    if (spelling.length == 0 || (spelling.length < rest(reader).length &&
+                                 (spelling.data[spelling.length] == '.' ||
+                                  (unsigned)(spelling.data[spelling.length] - '0') <= 9))) {
+        if (!skip_whole(reader))
+            return false;
+        spelling.length = (size_t)(reader->at - spelling.data);
+        number->type = VALUE_STRING;
+    }
+    reader->at = spelling.data + spelling.length;
+    number->text = arena_copy(arena, spelling);
+    return true;
+}
+
+static enum value_type type_by_initial(int initial)
+{
+    switch (initial) {
+    case '{':
+        return VALUE_OBJECT;
+    case '[':
+        return VALUE_ARRAY;
+    case '"':
+        return VALUE_STRING;
+    case 't':
+        return VALUE_TRUE;
+    case 'f':
+        return VALUE_FALSE;
+    default:
+        return initial == '-' || (initial >= '0' && initial <= '9') ? VALUE_NUMBER : VALUE_NULL;
+    }
+}
+
+static struct value *read_value(struct reader *reader, struct arena *arena, int levels,
+                                const struct value *like)
+{
+    int initial = peek(reader);
+    const char *start = reader->at;
+    struct value *value = value_new(arena, type_by_initial(initial));
+    bool valid = false;
+
+    if (value_is_container(value))
+        valid = read_container(reader, arena, levels, value, like);
+    else if (value->type == VALUE_STRING)
+        valid = read_string(reader, arena, &value->text, &value->lossy);
+    else if (value->type == VALUE_NUMBER)
+        valid = read_number(reader, arena, value);
+    else
+        valid = initial == value->text.data[0] && skip_whole(reader);
+    value->source = (struct text){start, (size_t)(reader->at - start)};
+    return valid ? value : NULL;
+}
+
+size_t json_line(struct text text, const char *position)
+{
+    size_t line = 1;
+
+    for (const char *at = text.data; at < position; at++)
+        line += *at == '\n';
+    return line;
+}
+
+static void report(struct text text, const char *position, const char *problem, struct error *err)
+{
+    const char *newline = memrchr(text.data, '\n', (size_t)(position - text.data));
+
+    error_format(err, PAWL_BAD_DATA, "%s at line %zu, column %td", problem,
+                 json_line(text, position),
+                 newline ? position - newline : position - text.data + 1);
+}
+
+const struct value *json_parse(struct arena *arena, struct text text, int levels, struct error *err)
+{
+    struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH};
+    const char *nul = memchr(text.data, '\0', text.length);
+    const struct value *root = nul ? NULL : read_value(&reader, arena, levels, NULL);
+
+    if (nul)
+        report(text, nul, "invalid JSON: a NUL byte", err);
+    else if (root && peek(&reader) == '\0')
+        return root;
+    else if (root)
+        report(text, reader.at, "invalid JSON: more text after the end", err);
+    else if (reader.depth_left < 0)
+        report(text, reader.at, "JSON nested deeper than the limit of 1000 levels", err);
+    else
+        report(text, reader.at, peek(&reader) ? "invalid JSON" : "JSON ends early", err);
+    return NULL;
+}
+
+/* For text that was checked before, where only a lack of memory can make cJSON fail. */
+static struct reader rereader(const char *at, const char *end)
+{
+    return (struct reader){at, end, at, INT32_MAX};
+}
+
+const struct value *json_unfold(struct arena *arena, const struct value *value, int levels)
+{
+    if (!value || !value->folded)
+        return value;
+
+    struct reader reader = rereader(value->source.data, value->source.data + value->source.length);
+    struct value *copy = memory_check(read_value(&reader, arena, levels, NULL));
+
+    copy->name = value->name;
+    return copy;
+}
+
+struct json_children json_children(const struct value *container)
+{
+    if (!container || !container->folded)
+        return (struct json_children){.built = container ? container->child : NULL};
+    return (struct json_children){
+        .at = container->source.data + 1,
+        .end = container->source.data + container->source.length - 1,
+        .named = container->type == VALUE_OBJECT,
+    };
+}
+
+const struct value *json_next(struct json_children *children, struct arena *arena, int levels)
+{
+    const struct value *child = children->built;
+    struct reader reader = rereader(children->at, children->end);
+
+    if (child) {
+        children->built = child->next;
+        return child;
+    }
+    if (!children->at || peek(&reader) == '\0')
+        return NULL;
+    child = memory_check(children->named ? read_member(&reader, arena, levels, NULL)
+                                         : read_value(&reader, arena, levels, NULL));
+    take(&reader, ',');
+    children->at = reader.at;
+    return child;
+}

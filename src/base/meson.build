@@ -1,0 +1,16 @@
+sources += files(
+  'arena.c',
+  'buffer.c',
+  'clock.c',
+  'error.c',
+  'file.c',
+  'json.c',
+  'json_string.c',
+  'json_write.c',
+  'log.c',
+  'memory.c',
+  'number.c',
+  'response.c',
+  'text.c',
+  'value.c',
+)

@@ -1,0 +1,173 @@
+#include "base/number.h"
+
+#include "base/memory.h"
+
+#include <float.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+
+/* A number as 0.DIGITS times ten to the exponent. digits runs from the first non-zero digit to the
+ * last, and may hold the point. */
+struct decimal {
+    int sign;
+    struct text digits;
+    long exponent;
+};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static size_t skip_digits(struct text text, size_t at)
+{
+    while (at < text.length && is_digit(text.data[at]))
+        at++;
+    return at;
+}
+
+static bool is_at(struct text text, size_t at, char one, char other)
+{
+    return at < text.length && (text.data[at] == one || text.data[at] == other);
+}
+
+size_t number_length(struct text text)
+{
+    size_t start = is_at(text, 0, '-', '-');
+    size_t end = is_at(text, start, '0', '0') ? start + 1 : skip_digits(text, start);
+
+    if (end == start)
+        return 0;
+    if (is_at(text, end, '.', '.') && skip_digits(text, end + 1) > end + 1)
+        end = skip_digits(text, end + 1);
+    if (is_at(text, end, 'e', 'E')) {
+        size_t digits = end + 1 + is_at(text, end + 1, '+', '-');
+
+        if (skip_digits(text, digits) > digits)
+            end = skip_digits(text, digits);
+    }
+    return end;
+}
+
+bool number_is(struct text text)
+{
+    return text.length > 0 && number_length(text) == text.length;
+}
+
+bool number_integer(struct text text, int64_t *integer)
+{
+    bool negative = is_at(text, 0, '-', '-');
+    struct text digits = text_after(text, negative);
+    uint64_t size = 0;
+
+    if (digits.length == 0 || digits.length > 19 || (digits.data[0] == '0' && text.length > 1))
+        return false;
+    for (size_t i = 0; i < digits.length; i++) {
+        if (!is_digit(digits.data[i]))
+            return false;
+        size = size * 10 + (uint64_t)(digits.data[i] - '0');
+    }
+    if (size > (uint64_t)INT64_MAX + negative)
+        return false;
+    *integer = (int64_t)(negative ? 0 - size : size);
+    return true;
+}
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = memory_check(newlocale(LC_ALL_MASK, "C", NULL));
+}
+
+double number_real(struct text text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    char small[40];
+    AUTO(free_at) char *large = text.length < sizeof(small) ? NULL : memory_zeroed(text.length + 1);
+    char *copy = memcpy(large ? large : small, text.data, text.length);
+
+    copy[text.length] = '\0';
+    pthread_once(&once, make_c_locale);
+    return strtod_l(copy, NULL, c_locale);
+}
+
+static long read_exponent(struct text text)
+{
+    long size = 0;
+
+    for (size_t i = is_at(text, 0, '+', '-'); i < text.length && size < INT32_MAX; i++)
+        size = size * 10 + (text.data[i] - '0');
+    return is_at(text, 0, '-', '-') ? -size : size;
+}
+
+static struct decimal to_decimal(struct text text)
+{
+    size_t first = is_at(text, 0, '-', '-');
+    size_t point = skip_digits(text, first);
+    size_t end = is_at(text, point, 'e', 'E') ? point : MIN(point + 1, text.length);
+
+    end = skip_digits(text, end);
+
+    long exponent = end < text.length ? read_exponent(text_after(text, end + 1)) : 0;
+
+    while (first < end && (text.data[first] < '1' || text.data[first] > '9'))
+        first++;
+    while (end > first && (text.data[end - 1] < '1' || text.data[end - 1] > '9'))
+        end--;
+    if (first == end)
+        return (struct decimal){0};
+    return (struct decimal){
+        .sign = text.data[0] == '-' ? -1 : 1,
+        .digits = {text.data + first, end - first},
+        .exponent = exponent + (long)point - (long)first + (first > point),
+    };
+}
+
+/* Takes the next digit; past the last one they are all zero. */
+static int take_digit(struct text *digits)
+{
+    while (digits->length > 0) {
+        char c = digits->data[0];
+
+        *digits = text_after(*digits, 1);
+        if (is_digit(c))
+            return c - '0';
+    }
+    return 0;
+}
+
+int number_compare(struct text a, struct text b)
+{
+    struct decimal x = to_decimal(a);
+    struct decimal y = to_decimal(b);
+
+    if (x.sign != y.sign)
+        return x.sign < y.sign ? -1 : 1;
+    if (x.exponent != y.exponent)
+        return x.exponent < y.exponent ? -x.sign : x.sign;
+    while (x.digits.length > 0 || y.digits.length > 0) {
+        int difference = take_digit(&x.digits) - take_digit(&y.digits);
+
+        if (difference != 0)
+            return difference < 0 ? -x.sign : x.sign;
+    }
+    return 0;
+}
+
+bool number_real_is_exact(struct text text, double real)
+{
+    if (text.length <= DBL_DIG && isnormal(real))
+        return true;
+
+    struct text digits = to_decimal(text).digits;
+    size_t count = digits.length - text_contains(digits, TEXT("."));
+    char again[40];
+
+    if (!isfinite(real) || count > DBL_DECIMAL_DIG)
+        return false;
+    snprintf(again, sizeof(again), "%.*e", (int)MAX(count, 1) - 1, real);
+    return number_compare(text, text_of(again)) == 0;
+}

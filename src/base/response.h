@@ -1,0 +1,28 @@
+/* An HTTP response, as the network layer hands it to the decoders. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+struct header {
+    const char *name, *value; /* the value is trimmed */
+    struct header *next;
+};
+
+struct response {
+    int status;
+    const char *url;        /* after redirects. May hold secrets */
+    struct header *headers; /* in the order received */
+    struct buffer body;     /* inflated, but still in its own encoding */
+    const char *encoding;   /* if set, what body is in, whatever anything else declares */
+    bool framed;            /* a length, chunking, HTTP/2 or a gzip trailer proved body whole */
+    double seconds;         /* from sending the request to the last byte */
+    struct arena arena;     /* holds url and headers */
+};
+
+void response_done(struct response *response);
+void response_add_header(struct response *response, struct text name, struct text value);
+
+/* The values of all headers of that name, in any letter case, joined by ", "; NULL if there is
+ * none. Lives as long as the response. */
+const char *response_header(struct response *response, const char *name);

@@ -1,0 +1,48 @@
+/* A borrowed run of bytes, which may hold NULs and need not end in one. */
+#pragma once
+
+#include "base/common.h"
+
+#include <string.h>
+
+struct text {
+    const char *data;
+    size_t length;
+};
+
+#define TEXT(literal) ((struct text){"" literal, sizeof(literal) - 1})
+
+/* The two arguments of printf's "%.*s". */
+#define TEXT_ARGS(text) (int)(text).length, (text).data
+
+static inline struct text text_of(const char *string)
+{
+    return (struct text){string, strlen(string)};
+}
+
+static inline bool text_equal(struct text a, struct text b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline bool text_is(struct text text, const char *string)
+{
+    return text_equal(text, text_of(string));
+}
+
+static inline struct text text_after(struct text text, size_t count)
+{
+    return (struct text){text.data + count, text.length - count};
+}
+
+bool text_starts(struct text text, const char *prefix);
+bool text_contains(struct text text, struct text part);
+
+/* Without the ASCII white space at either end. */
+struct text text_trim(struct text text);
+
+/* At most the first limit bytes, cut between two UTF-8 characters. */
+struct text text_head(struct text text, size_t limit);
+
+/* XXH3. It is stored in databases, so it must never change. */
+uint64_t text_hash(struct text text, uint64_t seed);

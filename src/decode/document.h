@@ -1,0 +1,49 @@
+/* A response's body, decoded: selectors look into it, and it gives up its records one at a time.
+ * Every format gives the same values, so nothing above this layer knows one from another. */
+#pragma once
+
+#include "base/response.h"
+#include "job/job.h"
+
+struct document;
+
+/* A record is borrowed until its visitor returns. */
+struct record {
+    const struct value *fields; /* an object that is not folded, though its members may be */
+    const struct value *whole;  /* as it was sent, before an array or scalar got field names */
+    struct document *document;
+    void *node; /* its element, in XML and HTML */
+};
+
+/* Borrows decoding and response, and may convert response->body in place. Always succeeds, since
+ * an error reply need not parse; in a body that did not, selectors find nothing. */
+struct document *document_open(const struct decoding *decoding, struct response *response);
+void document_free(struct document *document);
+DEFINE_AUTO(struct document, document_free)
+
+/* Whether the body decoded and parsed, as far as opening it shows; status 204 passes. Fails with
+ * PAWL_BAD_DATA, and quotes nothing of the body. */
+MUST_USE bool document_check(const struct document *document, struct error *err);
+
+/* Whether the body shows by itself that it was not cut short: JSON or XML that closes, HTML with
+ * its </html>. Never for CSV and JSON Lines. */
+bool document_proves_whole(const struct document *document);
+
+/* NULL if nothing matches; several matches give an array. The result may be folded, and lives as
+ * long as the document. */
+const struct value *document_select(struct document *document, const struct selector *selector);
+bool document_holds(struct document *document, const struct condition *condition);
+
+/* Calls visit for each record in order, and stops if that fails. May fail part way, with
+ * PAWL_BAD_DATA, and does if "records" matches nothing, unless "empty" holds. Memory does not grow
+ * with the number of records. */
+typedef bool record_visitor(void *context, const struct record *record, struct error *err);
+MUST_USE bool document_records(struct document *document, record_visitor *visit, void *context,
+                               struct error *err);
+
+/* As above, but inside a record; what has to be built goes in arena. A path that starts with a
+ * name looks in fields, any other in whole; header: looks in the response. */
+const struct value *record_select(const struct record *record, const struct selector *selector,
+                                  struct arena *arena);
+bool record_holds(const struct record *record, const struct condition *condition,
+                  struct arena *arena);

@@ -1,0 +1,203 @@
+/* A job file as checked, immutable settings. Defaults are filled in, and top-level settings are
+ * merged into each table. A pointer is NULL where a setting is not given. Times are seconds. */
+#pragma once
+
+#include "job/selector.h"
+#include "job/template.h"
+
+#include <pawl/pawl.h>
+#include <pawl/retry.h>
+
+struct names {
+    const char *const *names;
+    size_t count;
+};
+
+/* Requests */
+
+struct request_spec {
+    const char *method;
+    const struct template *url;                     /* appended to base_url unless absolute */
+    const struct template *params, *headers, *form; /* objects */
+    const struct template *body;                    /* sent as JSON */
+    enum { IDEMPOTENT_NO, IDEMPOTENT_YES, IDEMPOTENT_KEY } idempotent;
+};
+
+/* Tables with the same auth settings share one of these, and so one token. */
+struct auth {
+    enum { AUTH_BEARER, AUTH_BASIC, AUTH_OAUTH2, AUTH_LOGIN } type;
+    const struct template *token;               /* bearer */
+    const struct template *username, *password; /* basic */
+    const struct template *token_url, *client_id, *client_secret, *scope, *refresh_token;
+    struct request_spec request;                           /* login */
+    const struct selector *login_token, *login_expires_in; /* login: paths or headers */
+};
+
+enum failure_kind {
+    FAILURE_DNS = 1 << 0,
+    FAILURE_CONNECT = 1 << 1,
+    FAILURE_TIMEOUT = 1 << 2,
+    FAILURE_RESET = 1 << 3,
+    FAILURE_TRUNCATED = 1 << 4,
+};
+
+struct retry_settings {
+    struct pawl_retry_policy policy;
+    struct status_list statuses;
+    unsigned errors; /* failure_kind flags */
+    double max_wait;
+};
+
+enum action { ACTION_RETRY, ACTION_FAIL, ACTION_END, ACTION_RESTART, ACTION_REAUTH, ACTION_ACCEPT };
+
+struct rule {
+    struct condition when;
+    enum action then;
+    double wait; /* negative if not given */
+    const struct selector *wait_at;
+};
+
+struct render {
+    const char *wait_for; /* CSS */
+    const char *browser;  /* a program's name or path */
+    double navigation, deadline;
+};
+
+struct transport {
+    const char *base_url;
+    struct names mirrors;
+    const struct auth *auth;
+    const char *ca_file, *cert_file, *key_file; /* resolved against the job file's folder */
+    const struct template *proxy;               /* "" for none, whatever the environment says */
+    bool http2;
+    double connect_timeout, read_timeout, request_timeout;
+    size_t max_body;
+    struct retry_settings retry;
+    int breaker_failures; /* 0 if the breaker is off */
+    double breaker_cooldown;
+    double rate; /* requests a second; 0 for no limit */
+    int concurrency;
+    const struct render *render;
+    bool robots;
+};
+
+/* Records */
+
+enum format { FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV, FORMAT_XML, FORMAT_HTML };
+
+struct decoding {
+    enum format format;
+    const char *encoding;
+    char delimiter;                 /* CSV's; 0 to take it from the header line */
+    const struct selector *records; /* never NULL */
+    const struct condition *empty;
+    struct names fields;
+    bool header_row; /* "fields": "header", which is the default for CSV */
+};
+
+/* Has a selector or a template. */
+struct column {
+    const char *name;
+    const struct selector *selector;
+    const struct template *template;
+};
+
+/* Paging */
+
+enum paging_type { PAGING_LINK, PAGING_CURSOR, PAGING_PAGE, PAGING_OFFSET, PAGING_NONE };
+
+struct paging {
+    enum paging_type type;
+    bool given; /* false if the job has no "paginate" */
+    const struct selector *next, *pages, *total;
+    const struct condition *more;
+    const char *param;
+    const struct template *start; /* cursor's; may use since, now and each */
+    int64_t first;                /* "start" of page and offset */
+    int64_t add;
+    bool spread, replayable, until_empty;
+    const struct names *keep;
+};
+
+/* Rounds */
+
+enum mode { MODE_MERGE, MODE_PATCH, MODE_REPLACE };
+enum unit { UNIT_ISO, UNIT_EPOCH, UNIT_EPOCH_MS, UNIT_NUMBER };
+
+/* Has field or resume_from, not both. */
+struct incremental {
+    const struct selector *field, *resume_from;
+    enum unit unit;
+    double overlap;            /* for UNIT_NUMBER a plain amount, 0 by default */
+    const struct value *start; /* readable in unit; for epoch units, an ISO time is allowed too */
+    bool stop_at_seen;
+};
+
+struct for_each {
+    enum { EACH_VALUES, EACH_TABLE, EACH_SQL, EACH_WINDOWS } source;
+    const struct value *values;
+    const char *table; /* another table of the job, or any table of the database */
+    bool only_changed; /* then it is one of the job's */
+    struct names used; /* the NAMEs of all each.NAME in the table's templates (first steps only) */
+    bool uses_whole;   /* whether a plain {{each}} is among them */
+    const char *sql;
+    const struct template *from, *to; /* give times; may use since and now. to may be NULL: now */
+    double step;
+    int batch; /* 0 if items are not grouped */
+};
+
+struct table {
+    const char *name;
+    struct request_spec request;
+    struct transport transport;
+    const struct rule *rules;
+    size_t rule_count;
+    struct decoding decoding;
+
+    /* The key's columns come first, then the rest of "columns". A key that is a plain field is a
+     * column with that name and a one-step path; one that is a longer path is named after its
+     * steps (user_id for $.user.id). key_count is 0 for "key": "_hash". */
+    const struct column *columns;
+    size_t column_count, key_count;
+    bool only_columns, raw, reject_bad_records;
+    const struct names *indexes; /* with ["_round"] added if a table follows it by only_changed */
+    size_t index_count;
+
+    struct paging paging;
+    enum mode mode;
+    const struct condition *deleted;
+    bool history;
+    const struct incremental *incremental;
+    const struct for_each *for_each;
+
+    /* The names of the secrets that its settings use. */
+    struct names secrets;
+
+    /* To notice a changed job file. None depends on layout, member order, or secrets' values. */
+    const char *key_definition; /* the key as JSON, with the selectors or templates behind it */
+    uint64_t definition;      /* all that decides which rows it gets and what they hold, but for: */
+    uint64_t item_definition; /* which items for_each lists; a change here keeps the watermarks */
+};
+
+struct pawl_job {
+    const char *path;
+    const char *database; /* resolved */
+    const struct table *tables;
+    size_t table_count;
+    struct arena arena;
+};
+
+DEFINE_AUTO(struct pawl_job, pawl_job_free)
+
+/* NULL on failure: PAWL_BAD_CONFIG, naming the line or setting and the nearest valid name. */
+MUST_USE struct pawl_job *job_load(const char *path, struct error *err);
+
+/* The same for text that stands in for the file at path. Copies both. */
+MUST_USE struct pawl_job *job_parse(const char *path, struct text text, struct error *err);
+
+/* NULL on failure: PAWL_USAGE, naming the nearest table. */
+MUST_USE const struct table *job_table(const struct pawl_job *job, const char *name,
+                                       struct error *err);
+
+/* The placeholders that the table's request and paging use, as flags. */
+unsigned table_request_uses(const struct table *table);

@@ -1,0 +1,42 @@
+/* The secrets that one run knows, and how to keep them out of what it shows and saves. A secret is
+ * found as it is, percent-encoded (once or twice, in either case, with + for a space), and with
+ * JSON or HTML escapes. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct secrets;
+
+struct secrets *secrets_new(void);
+void secrets_free(struct secrets *secrets);
+DEFINE_AUTO(struct secrets, secrets_free)
+
+/* Reads $CREDENTIALS_DIRECTORY/name, else the environment, once, and trims it. Fails with
+ * PAWL_BAD_CONFIG if it is missing or empty. The value lives as long as secrets. */
+MUST_USE bool secrets_get(struct secrets *secrets, const char *name, struct text *value,
+                          struct error *err);
+
+/* Adds one that was derived or received, such as a token or a Basic credential; it is concealed
+ * as {{label}}. Copies both. A label's newest value is the one revealed; its few latest are all
+ * concealed. */
+void secrets_add(struct secrets *secrets, const char *label, struct text value);
+
+/* Whether text holds a secret that is long enough (8 bytes) not to be there by chance. Fast: it
+ * is run over every page. */
+bool secrets_found(const struct secrets *secrets, struct text text);
+
+/* For data: adds text with those long enough secrets replaced by their placeholders. */
+void secrets_scrub(const struct secrets *secrets, struct text text, struct buffer *out);
+
+/* For messages: the same, but for short secrets too where they stand as a whole word. Conceal
+ * before cutting text short, or half a secret will be left. */
+void secrets_conceal(const struct secrets *secrets, struct text text, struct buffer *out);
+
+/* For links and cursors that are saved: like secrets_conceal, but secrets_unseal gives back the
+ * same text (with today's secrets, in the same encoding). What only looks like a placeholder in
+ * the server's text stays text. */
+void secrets_seal(const struct secrets *secrets, struct text text, struct buffer *out);
+
+/* Fails with PAWL_BAD_CONFIG if a placeholder names a secret that this run has not got. */
+MUST_USE bool secrets_unseal(const struct secrets *secrets, struct text sealed, struct buffer *out,
+                             struct error *err);

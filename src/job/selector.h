@@ -1,0 +1,60 @@
+/* Selectors and conditions, compiled. The decoders apply them to responses and records. */
+#pragma once
+
+#include "base/error.h"
+#include "base/value.h"
+
+enum selector_kind { SELECTOR_PATH, SELECTOR_HEADER, SELECTOR_XPATH };
+
+struct step {
+    enum { STEP_NAME, STEP_INDEX, STEP_ALL } kind;
+    struct text name; /* ends in a NUL */
+    int64_t index;    /* from the end if negative */
+};
+
+struct selector {
+    enum selector_kind kind;
+    const char *source;       /* as written, for messages */
+    const struct step *steps; /* a path's: none for "$", one for a bare name */
+    size_t step_count;
+    bool plural;            /* a path with STEP_ALL, which gives an array however many match */
+    const char *expression; /* the header's name, or the XPath (css: is translated to one) */
+};
+
+/* NULL on failure: PAWL_BAD_CONFIG. */
+MUST_USE const struct selector *selector_compile(struct arena *arena, const char *source,
+                                                 struct error *err);
+
+/* Applies a path to root, whose containers may be folded. NULL if nothing matches, which a plural
+ * path gives as [] only where its wildcard met an empty container. The result may be folded. */
+const struct value *selector_apply(const struct selector *path, const struct value *root,
+                                   struct arena *arena);
+
+enum condition_test {
+    TEST_NONE,  /* there is no path */
+    TEST_TRUTH, /* a path alone: anything but absent, null, false, 0, "", "false", "0", [] or {} */
+    TEST_EQUALS,
+    TEST_NOT_EQUALS,
+    TEST_IN,
+    TEST_CONTAINS,
+    TEST_EXISTS,
+};
+
+struct status_list {
+    const int *statuses;
+    size_t count;
+};
+
+bool status_list_has(struct status_list list, int status);
+
+/* With no statuses and no path, it always holds. */
+struct condition {
+    struct status_list statuses; /* empty for any */
+    const struct selector *path;
+    enum condition_test test;
+    const struct value *operand;
+    const char *source; /* as written, for messages */
+};
+
+/* picked is what the condition's path selected; NULL if nothing, or if it has no path. */
+bool condition_holds(const struct condition *condition, int status, const struct value *picked);
