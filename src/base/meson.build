@@ -12,5 +12,6 @@ sources += files(
   'number.c',
   'response.c',
   'text.c',
+  'url.c',
   'value.c',
 )

@@ -1,0 +1,151 @@
+#include "base/url.h"
+
+#include "base/memory.h"
+
+#include <curl/curl.h>
+
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+#define DIGITS "0123456789"
+#define HEX_DIGITS "0123456789ABCDEF"
+
+DEFINE_AUTO(CURLU, curl_url_cleanup)
+DEFINE_AUTO(char, curl_free)
+
+static bool is_one_of(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
+static void add_escaped_byte(struct buffer *out, char c)
+{
+    char *room = buffer_extend(out, 3);
+
+    room[0] = '%';
+    room[1] = HEX_DIGITS[(unsigned char)c >> 4];
+    room[2] = HEX_DIGITS[c & 0xF];
+}
+
+void url_escape(struct buffer *out, struct text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (is_one_of(text.data[i], LETTERS DIGITS "-._~"))
+            buffer_add_char(out, text.data[i]);
+        else
+            add_escaped_byte(out, text.data[i]);
+    }
+}
+
+/* With its colon; 0 if there is none. */
+static size_t scheme_length(const char *link)
+{
+    size_t length = is_one_of(link[0], LETTERS) ? strspn(link, LETTERS DIGITS "+-.") : 0;
+
+    return length > 0 && link[length] == ':' ? length + 1 : 0;
+}
+
+/* Browsers drop tabs and line ends, and read a backslash before the query as a slash. */
+static void add_tidied(struct buffer *out, struct text link)
+{
+    bool past_path = false;
+
+    for (size_t i = 0; i < link.length; i++) {
+        char c = link.data[i];
+
+        past_path = past_path || c == '?' || c == '#';
+        if (c == '\0')
+            add_escaped_byte(out, c);
+        else if (c == '\\' && !past_path)
+            buffer_add_char(out, '/');
+        else if (!is_one_of(c, "\t\r\n"))
+            buffer_add_char(out, c);
+    }
+}
+
+/* Leaves the host alone, since libcurl reads an international name as it is. */
+static void add_for_libcurl(struct buffer *out, const char *link)
+{
+    size_t path_at = scheme_length(link);
+
+    if (text_starts(text_of(link + path_at), "//"))
+        path_at += 2 + strcspn(link + path_at + 2, "/?#");
+    else if (path_at == 0 && !strchr("/?#", link[0]))
+        buffer_add_string(out, "./"); /* or libcurl takes "10:30.json" for a scheme */
+    buffer_add(out, (struct text){link, path_at});
+    for (const char *at = link + path_at; *at; at++) {
+        if ((unsigned char)*at <= ' ' || (unsigned char)*at >= 0x7F)
+            add_escaped_byte(out, *at);
+        else
+            buffer_add_char(out, *at);
+    }
+}
+
+static char *copy_part(CURLU *url, CURLUPart part, unsigned flags)
+{
+    AUTO(curl_free_at) char *value = NULL;
+
+    return curl_url_get(url, part, &value, flags) == CURLUE_OK ? memory_strdup(value) : NULL;
+}
+
+static bool set_web_url(CURLU *url, const char *link)
+{
+    if (curl_url_set(url, CURLUPART_URL, link, 0) != CURLUE_OK)
+        return false;
+
+    AUTO(free_at) char *scheme = copy_part(url, CURLUPART_SCHEME, 0);
+
+    return scheme && (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
+}
+
+static bool clear_part(CURLU *url, CURLUPart part)
+{
+    return curl_url_set(url, part, NULL, 0) == CURLUE_OK;
+}
+
+static bool set_relative(CURLU *url, const char *base, const char *link)
+{
+    if (!base || !set_web_url(url, base) || !clear_part(url, CURLUPART_USER) ||
+        !clear_part(url, CURLUPART_PASSWORD) || !clear_part(url, CURLUPART_FRAGMENT))
+        return false;
+
+    /* libcurl would resolve these two to the folder. */
+    if (link[0] == '\0')
+        return true;
+    if (link[0] == '#')
+        return curl_url_set(url, CURLUPART_FRAGMENT, link[1] ? link + 1 : NULL, 0) == CURLUE_OK;
+    return set_web_url(url, link);
+}
+
+char *url_resolve(const char *base, struct text link)
+{
+    AUTO(curl_url_cleanup_at) CURLU *url = memory_check(curl_url());
+    AUTO(buffer_done) struct buffer tidied = {0};
+    AUTO(buffer_done) struct buffer escaped = {0};
+
+    add_tidied(&tidied, text_trim(link));
+    add_for_libcurl(&escaped, buffer_string(&tidied));
+
+    const char *ready = buffer_string(&escaped);
+    bool valid = scheme_length(ready) ? set_web_url(url, ready) : set_relative(url, base, ready);
+
+    return valid ? copy_part(url, CURLUPART_URL, 0) : NULL;
+}
+
+char *url_origin(const char *url)
+{
+    AUTO(curl_url_cleanup_at) CURLU *parsed = memory_check(curl_url());
+
+    if (!set_web_url(parsed, url))
+        return NULL;
+
+    AUTO(free_at) char *scheme = copy_part(parsed, CURLUPART_SCHEME, 0);
+    AUTO(free_at) char *host = copy_part(parsed, CURLUPART_HOST, 0);
+    AUTO(free_at) char *port = copy_part(parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT);
+
+    if (!scheme || !host || !port)
+        return NULL;
+    for (char *at = host; *at; at++) {
+        if (*at >= 'A' && *at <= 'Z')
+            *at += 'a' - 'A';
+    }
+    return memory_printf("%s://%s:%s", scheme, host, port);
+}

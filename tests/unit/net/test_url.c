@@ -1,0 +1,74 @@
+#include "base/memory.h"
+#include "base/url.h"
+#include "unit.h"
+
+static const struct {
+    const char *link, *resolved;
+} links[] = {
+    {"", "https://a/v1/items?page=1"},
+    {"#f", "https://a/v1/items?page=1#f"},
+    {"?page=2", "https://a/v1/items?page=2"},
+    {"x%2fy?a=%2f%2F+b", "https://a/v1/x%2fy?a=%2f%2F+b"},
+    {"../x", "https://a/x"},
+    {" /a b/\xc3\xa9?q=c d\n", "https://a/a%20b/%C3%A9?q=c%20d"},
+    {"http://b/a b/\xc3\xa9", "http://b/a%20b/%C3%A9"},
+    {"/x\r\nHeader: 1", "https://a/xHeader:%201"},
+    {"10:30.json", "https://a/v1/10:30.json"},
+    {"//b/x", "https://b/x"},
+    {"https://b\\@c/", "https://b/@c/"},
+    {"file:///etc/passwd", NULL},
+    {"mailto:a@b", NULL},
+    {"javascript:void(0)", NULL},
+    {"http://", NULL},
+};
+
+START_TEST(links_resolve_as_in_a_browser)
+{
+    AUTO(free_at)
+    char *url = url_resolve("https://me:pw@a/v1/items?page=1#x/y", text_of(links[_i].link));
+
+    ck_assert_pstr_eq(url, links[_i].resolved);
+}
+END_TEST
+
+START_TEST(a_relative_link_needs_a_base)
+{
+    ck_assert_ptr_null(url_resolve(NULL, TEXT("/items")));
+    ck_assert_ptr_null(url_resolve(NULL, TEXT("")));
+}
+END_TEST
+
+static const struct {
+    const char *url, *origin;
+} origins[] = {
+    {"HTTP://Example.ORG/x", "http://example.org:80"},
+    {"https://a@b/", "https://b:443"},
+    {"https://[::1]:8443?x", "https://[::1]:8443"},
+    {"ftp://a/", NULL},
+    {"a/b", NULL},
+};
+
+START_TEST(origins_are_spelled_one_way)
+{
+    AUTO(free_at) char *origin = url_origin(origins[_i].url);
+
+    ck_assert_pstr_eq(origin, origins[_i].origin);
+}
+END_TEST
+
+START_TEST(escaping_leaves_only_unreserved_characters)
+{
+    AUTO(buffer_done) struct buffer out = {0};
+
+    url_escape(&out, TEXT("aZ9-._~ /&=+%\0\xff"));
+    ck_assert_str_eq(buffer_string(&out), "aZ9-._~%20%2F%26%3D%2B%25%00%FF");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, links_resolve_as_in_a_browser, 0, COUNT_OF(links));
+    tcase_add_test(tests, a_relative_link_needs_a_base);
+    tcase_add_loop_test(tests, origins_are_spelled_one_way, 0, COUNT_OF(origins));
+    tcase_add_test(tests, escaping_leaves_only_unreserved_characters);
+}
