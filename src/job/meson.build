@@ -1,1 +1,2 @@
 sources += files()
+sources += files('css.c', 'css_compound.c')

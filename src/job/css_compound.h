@@ -1,0 +1,20 @@
+/* One compound selector, such as a.next[rel]:first-child. Private to css.c. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct css_reader {
+    const char *at;
+    const char *problem; /* about what is at "at"; NULL for a plain syntax error */
+    int depth;           /* of :not() */
+};
+
+/* True if there was any. */
+bool css_skip_space(struct css_reader *reader);
+
+/* Moves past word if it comes next, in any letter case. */
+bool css_take(struct css_reader *reader, const char *word);
+
+/* These add an XPath node test with its predicates, for an element or an attribute. */
+MUST_USE bool css_read_compound(struct css_reader *reader, struct buffer *step);
+MUST_USE bool css_read_name(struct css_reader *reader, struct buffer *step);
