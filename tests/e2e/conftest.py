@@ -1,7 +1,8 @@
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "feeds", "dialects")
 
+from feeds import Feed  # noqa: E402
 from harness import Pawl, Server  # noqa: E402
 
 
@@ -27,3 +28,9 @@ def serve():
     for server in servers:
         if server.problems:
             raise server.problems[0]
+
+
+@pytest.fixture
+def feed(pawl, serve):
+    """A Feed of the ids 1 to 10, which is being served."""
+    return Feed(pawl, serve)

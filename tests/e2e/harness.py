@@ -1,4 +1,5 @@
 """What the black-box tests share: a scriptable HTTP server, and a way to run the built program."""
+import itertools
 import json
 import os
 import socket
@@ -204,6 +205,29 @@ class Pawl:
         process.kill()
         return self.finish(process, expect=None)
 
+    def hold(self, server, when, *args):
+        """Starts a run, and returns it while it waits for a reply that the server has dropped:
+        that to its request number `when`, or to the first for which when(request) is true."""
+        handler, numbers, dropped = server.handler, itertools.count(1), threading.Event()
+
+        def drop_one(request):
+            reply = handler(request)
+            if when(request) if callable(when) else next(numbers) == when:
+                server.handler = handler
+                dropped.set()
+                return server.stall()
+            return reply
+
+        server.handler = drop_one
+        process = self.start(*args)
+        wait_until(lambda: dropped.is_set() or process.poll() is not None)
+        assert dropped.is_set(), f"ended too soon: {self.finish(process, expect=None).stderr}"
+        return process
+
+    def summary(self, *args, expect=0, table="items"):
+        """Runs, and gives one table's part of the JSON summary."""
+        return json.loads(self.run("--json", *args, expect=expect).stdout)["tables"][table]
+
     def query(self, sql, *params):
         with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as db:
             return db.execute(sql, params).fetchall()
@@ -215,7 +239,19 @@ class Pawl:
         return self.column(f'SELECT id FROM "{table}" ORDER BY id')
 
     def has_table(self, name):
-        return self.db.exists() and bool(self.query("SELECT 1 FROM sqlite_schema WHERE name=?", name))
+        lookup = "SELECT 1 FROM sqlite_schema WHERE name = ?"
+        return self.db.exists() and bool(self.query(lookup, name))
+
+    def count(self, table="items"):
+        """0 if there is no such table."""
+        return self.column(f'SELECT count(*) FROM "{table}"')[0] if self.has_table(table) else 0
+
+    def wait_staged(self, count, table="items"):
+        wait_until(lambda: self.cursor_file.exists() and self.count(f"{table}_staging") >= count)
+
+    def types(self, table="items"):
+        """The declared type of each column."""
+        return dict(self.query("SELECT name, type FROM pragma_table_info(?)", table))
 
     def execute(self, script):
         """Changes the database as its user might."""
