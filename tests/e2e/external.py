@@ -1,0 +1,91 @@
+"""Fixtures for servers that others wrote. Each is installed into a cache folder on first use.
+
+A test module imports the ones it needs, and marks itself with pytest.mark.external.
+"""
+import fcntl
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness import wait_until
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pawl-tests"
+FIELDS = ("id", "name", "price", "code", "note")
+
+
+@dataclass
+class Service:
+    url: str  # of the collection, without a query
+    rows: list  # what it holds: tuples of FIELDS, by id
+
+
+def sample_rows(count):
+    return [(n, f'Größe "{n}" \U0001f980', n / 8, f"{n % 1000:03}", None if n % 3 else "a\nb")
+            for n in range(1, count + 1)]
+
+
+def install(program, *command):
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            if not shutil.which(command[0]):
+                pytest.fail(f"{command[0]} is needed to install {program.name}", pytrace=False)
+            subprocess.run(command, check=True, timeout=900)
+    return program
+
+
+@contextmanager
+def listening(*command, folder):
+    """Runs a server that takes --host and --port, and gives its origin."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = folder / "server.log"
+
+    def accepts():
+        assert process.poll() is None, log.read_text()
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    with log.open("w") as output:
+        process = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)],
+                                   cwd=folder, stdout=output, stderr=output)
+    try:
+        wait_until(accepts, timeout=60)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def datasette(tmp_path_factory):
+    prefix = CACHE / "datasette"
+    program = install(prefix / "bin/datasette",
+                      "micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "datasette")
+    folder, rows = tmp_path_factory.mktemp("datasette"), sample_rows(100_000)
+    with closing(sqlite3.connect(folder / "shop.db")) as db, db:
+        db.execute("CREATE TABLE items (id INTEGER PRIMARY KEY, name, price, code, note)")
+        db.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?)", rows)
+    options = ("--setting", "suggest_facets", "off", "--setting", "sql_time_limit_ms", "20000")
+    with listening(program, "serve", "-i", "shop.db", *options, folder=folder) as origin:
+        yield Service(f"{origin}/shop/items.json", rows)
+
+
+@pytest.fixture(scope="session")
+def json_server(tmp_path_factory):
+    prefix = CACHE / "json-server"
+    program = install(prefix / "node_modules/.bin/json-server",
+                      "npm", "install", "--prefix", prefix, "json-server@0.17")
+    folder, rows = tmp_path_factory.mktemp("json-server"), sample_rows(5_003)
+    (folder / "db.json").write_text(json.dumps({"items": [dict(zip(FIELDS, r)) for r in rows]}))
+    with listening(program, "--quiet", "db.json", folder=folder) as origin:
+        yield Service(f"{origin}/items", rows)
