@@ -1,3 +1,5 @@
+subdir('bench')
+
 check = dependency('check', required: false)
 if check.found()
   subdir('unit')
