@@ -12,7 +12,8 @@ struct record {
     const struct value *fields; /* an object that is not folded, though its members may be */
     const struct value *whole;  /* as it was sent, before an array or scalar got field names */
     struct document *document;
-    void *node; /* its element, in XML and HTML */
+    void *node;       /* its element, in XML and HTML */
+    const char *flaw; /* if set, why this is not a usable record; then fields is empty */
 };
 
 /* Borrows decoding and response, and may convert response->body in place. Always succeeds, since
@@ -22,7 +23,8 @@ void document_free(struct document *document);
 DEFINE_AUTO(struct document, document_free)
 
 /* Whether the body decoded and parsed, as far as opening it shows; status 204 passes. Fails with
- * PAWL_BAD_DATA, and quotes nothing of the body. */
+ * PAWL_BAD_DATA, and quotes nothing of the body. It also fails from the moment that an XPath could
+ * not be evaluated, so ask again before taking what a selector did not find for absent. */
 MUST_USE bool document_check(const struct document *document, struct error *err);
 
 /* Whether the body shows by itself that it was not cut short: JSON or XML that closes, HTML with

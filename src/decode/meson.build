@@ -1,1 +1,17 @@
-sources += files()
+sources += files(
+  'charset.c',
+  'csv.c',
+  'csv_layout.c',
+  'csv_rows.c',
+  'document.c',
+  'element.c',
+  'html.c',
+  'json.c',
+  'jsonl.c',
+  'libxml.c',
+  'lookup.c',
+  'markup.c',
+  'sink.c',
+  'xml.c',
+  'xpath.c',
+)

@@ -1,0 +1,32 @@
+/* libcsv as an iterator over rows. */
+#pragma once
+
+#include "base/error.h"
+#include "base/value.h"
+
+#include <csv.h>
+
+#define CSV_MAX_CELLS 16384
+
+struct csv_rows {
+    struct text rest;
+    size_t next_line;
+
+    /* The current row, until the next is read. */
+    struct value *row; /* an array of strings, with null for an empty cell */
+    size_t line;       /* where it starts */
+    size_t cells;
+    size_t width; /* its cells up to the last that is not empty */
+    bool after_gap;
+
+    struct csv_parser parser;
+    struct arena arena;
+    bool row_ended;
+};
+
+/* text ends in a NUL and holds no other. line is the number of its first. */
+void csv_rows_init(struct csv_rows *rows, struct text text, size_t line, char delimiter);
+void csv_rows_done(struct csv_rows *rows);
+
+/* Reads the next row that is not empty; after the last, row is NULL. Fails with PAWL_BAD_DATA. */
+MUST_USE bool csv_rows_next(struct csv_rows *rows, struct error *err);

@@ -1,0 +1,233 @@
+#include "base/json.h"
+#include "base/memory.h"
+#include "decode/charset.h"
+#include "decode/format.h"
+#include "decode/markup.h"
+
+#include <strings.h>
+
+enum { STATUS_NO_CONTENT = 204, STATUS_FIRST_ERROR = 400 };
+
+static const struct decoder *const decoders[] = {
+    [FORMAT_JSON] = &json_decoder, [FORMAT_JSONL] = &jsonl_decoder, [FORMAT_CSV] = &csv_decoder,
+    [FORMAT_XML] = &xml_decoder,   [FORMAT_HTML] = &html_decoder,
+};
+
+struct document *document_open(const struct decoding *decoding, struct response *response)
+{
+    struct document *document = memory_zeroed(sizeof(*document));
+    struct error *err = &document->failure;
+
+    document->decoding = decoding;
+    document->response = response;
+    document->whole = response->status == STATUS_NO_CONTENT;
+    if (document->whole || !charset_decode(decoding, response, &document->text, err))
+        return document;
+
+    /* Servers of any format explain their errors in JSON, and rules look into those. */
+    bool explains =
+        response->status >= STATUS_FIRST_ERROR && text_starts(text_trim(document->text), "{");
+
+    document->decoder = decoders[explains ? FORMAT_JSON : decoding->format];
+    document->opened = !document->decoder->open || document->decoder->open(document, err);
+    return document;
+}
+
+void document_free(struct document *document)
+{
+    if (!document)
+        return;
+    markup_free(document->markup);
+    arena_done(&document->arena);
+    free(document);
+}
+
+bool document_check(const struct document *document, struct error *err)
+{
+    if (document->failure.status == PAWL_OK)
+        return true;
+    return error_set(err, document->failure.status, "%s", document->failure.message);
+}
+
+bool document_proves_whole(const struct document *document)
+{
+    return document->whole;
+}
+
+const char *document_markup_hint(struct text text)
+{
+    static const char *const starts[] = {"<!",  "<?xml", "<html", "<head",   "<body", "<meta",
+                                         "<h1", "<div",  "<p>",   "<script", "<br",   "<title>"};
+
+    text = text_trim(text);
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (text.length >= strlen(starts[i]) &&
+            strncasecmp(text.data, starts[i], strlen(starts[i])) == 0)
+            return "; the body is HTML or XML, perhaps an error, login or captcha page. Check the "
+                   "URL, the credentials and \"format\"";
+    }
+    return "";
+}
+
+static const struct value *select_header(struct document *document, const struct selector *selector,
+                                         struct arena *arena)
+{
+    const char *header = response_header(document->response, selector->expression);
+
+    return header ? value_string(arena, text_of(header)) : NULL;
+}
+
+const struct value *document_select(struct document *document, const struct selector *selector)
+{
+    if (selector->kind == SELECTOR_HEADER)
+        return select_header(document, selector, &document->arena);
+    return document->opened ? document->decoder->select(document, selector) : NULL;
+}
+
+bool document_holds(struct document *document, const struct condition *condition)
+{
+    int status = document->response->status;
+
+    if (condition->statuses.count > 0 && !status_list_has(condition->statuses, status))
+        return false;
+    return condition_holds(condition, status,
+                           condition->path ? document_select(document, condition->path) : NULL);
+}
+
+static void sink_done(struct sink *sink)
+{
+    arena_done(&sink->names_arena);
+    arena_done(&sink->scratch);
+}
+
+static bool send_all(struct document *document, record_visitor *visit, void *context, bool *matched,
+                     struct error *err)
+{
+    AUTO(sink_done)
+    struct sink sink = {
+        .document = document,
+        .visit = visit,
+        .context = context,
+        .wants_header = document->decoding->header_row,
+        .names = document->decoding->fields,
+    };
+    bool sent = document->decoder->records(&sink, err);
+
+    *matched = sink.matched;
+    return sent;
+}
+
+bool document_records(struct document *document, record_visitor *visit, void *context,
+                      struct error *err)
+{
+    const struct decoding *decoding = document->decoding;
+    bool matched = false;
+
+    if (!document->opened)
+        return document_check(document, err);
+    if (!send_all(document, visit, context, &matched, err))
+        return false;
+    matched = matched || (decoding->empty && document_holds(document, decoding->empty));
+    if (matched || document->failure.status != PAWL_OK)
+        return document_check(document, err);
+    if (decoding->format == FORMAT_CSV)
+        return error_set(err, PAWL_BAD_DATA,
+                         "the body is empty where CSV was expected; if that means that there are "
+                         "no records, set \"empty\": true");
+    return error_set(
+        err, PAWL_BAD_DATA,
+        "\"records\" (%s) matches nothing in the response, which may be an error, login "
+        "or captcha page. Check the selector%s; if such a page means that there are no "
+        "records, say so with \"empty\"",
+        decoding->records->source,
+        decoding->format == FORMAT_HTML && strstr(decoding->records->source, "table")
+            ? " (a table's rows are inside its tbody, as in a browser)"
+            : "");
+}
+
+/* Collects what the rest of a path finds in the rows that its first step names. */
+struct picker {
+    struct selector rest;
+    int64_t seen, wanted; /* wanted is negative for all */
+    struct value *found;  /* NULL while rows are only counted */
+    struct arena *arena;
+};
+
+static bool pick_row(void *context, const struct record *record, struct error *err)
+{
+    AUTO(arena_done) struct arena scratch = {0};
+    struct picker *picker = context;
+    bool wanted = picker->seen++ == picker->wanted || picker->wanted < 0;
+
+    (void)err;
+    if (wanted && picker->found)
+        value_put(picker->arena, picker->found, NULL,
+                  json_copy(picker->arena, record_select(record, &picker->rest, &scratch)));
+    return true;
+}
+
+const struct value *document_select_rows(struct document *document, const struct selector *path)
+{
+    struct step first = path->step_count > 0 ? path->steps[0] : (struct step){.kind = STEP_ALL};
+    struct picker picker = {.rest = *path, .wanted = -1, .arena = &document->arena};
+    struct error ignored; /* reading the records reports it */
+    bool matched = false;
+
+    if (path->kind != SELECTOR_PATH || first.kind == STEP_NAME)
+        return NULL;
+    if (path->step_count > 0) {
+        picker.rest.steps++;
+        picker.rest.step_count--;
+        picker.rest.plural = false;
+    }
+    for (size_t i = 0; i < picker.rest.step_count; i++)
+        picker.rest.plural |= picker.rest.steps[i].kind == STEP_ALL;
+    if (first.kind == STEP_INDEX) {
+        if (first.index < 0 && !send_all(document, pick_row, &picker, &matched, &ignored))
+            return NULL;
+        picker.wanted = picker.seen + first.index;
+        picker.seen = 0;
+        if (picker.wanted < 0)
+            return NULL;
+    }
+    picker.found = value_new(&document->arena, VALUE_ARRAY);
+    if (!send_all(document, pick_row, &picker, &matched, &ignored))
+        return NULL;
+    if (first.kind == STEP_INDEX)
+        return picker.found->child;
+    return picker.found->child || picker.seen == 0 ? picker.found : NULL;
+}
+
+static const struct value *select_in_record(const struct record *record,
+                                            const struct selector *selector, struct arena *arena)
+{
+    const struct value *found = NULL;
+
+    if (selector->kind == SELECTOR_HEADER)
+        return select_header(record->document, selector, arena);
+    if (selector->kind == SELECTOR_PATH) {
+        bool by_name = selector->step_count > 0 && selector->steps[0].kind == STEP_NAME;
+
+        found = selector_apply(selector, by_name ? record->fields : record->whole, arena);
+    }
+    return found || !record->node ? found : markup_select_in(record, selector, arena);
+}
+
+const struct value *record_select(const struct record *record, const struct selector *selector,
+                                  struct arena *arena)
+{
+    const struct value *found = select_in_record(record, selector, arena);
+
+    /* An empty element is null as a column, like an empty cell, but exists for a condition. */
+    if (record->node && found && value_is_blank(found))
+        return value_new(arena, VALUE_NULL);
+    return found;
+}
+
+bool record_holds(const struct record *record, const struct condition *condition,
+                  struct arena *arena)
+{
+    return condition_holds(condition, record->document->response->status,
+                           condition->path ? select_in_record(record, condition->path, arena)
+                                           : NULL);
+}

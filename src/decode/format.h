@@ -1,0 +1,59 @@
+/* What the formats share. Private to this layer. */
+#pragma once
+
+#include "decode/document.h"
+
+struct document {
+    const struct decoding *decoding;
+    struct response *response;
+    const struct decoder *decoder;
+    struct text text;         /* the body as UTF-8, without a BOM. Ends in a NUL */
+    bool opened, whole;       /* it parsed; and that proves that it was not cut short */
+    struct error failure;     /* why it did not, or why a selector could not be applied */
+    const struct value *root; /* JSON's */
+    struct markup *markup;    /* XML's and HTML's */
+    struct arena arena;
+};
+
+/* Where a decoder sends the records of one pass over a document. */
+struct sink {
+    struct document *document;
+    record_visitor *visit;
+    void *context;
+    bool matched;             /* "records" was found, though it may have held none */
+    bool wants_header;        /* the next row holds the names */
+    struct names names;       /* of a row's cells */
+    struct arena names_arena; /* holds names from a header */
+    struct arena scratch;     /* cleared after each record */
+};
+
+struct decoder {
+    /* Parses document->text, as far as can be done without keeping its records. May be NULL. */
+    bool (*open)(struct document *document, struct error *err);
+    const struct value *(*select)(struct document *document, const struct selector *selector);
+    bool (*records)(struct sink *sink, struct error *err);
+};
+
+extern const struct decoder json_decoder, jsonl_decoder, csv_decoder, xml_decoder, html_decoder;
+
+/* Sends one record: an object as it is, a row under the sink's names, and all else as "value". */
+MUST_USE bool sink_send(struct sink *sink, const struct value *value, struct error *err);
+
+/* The same for a record that is complete. */
+MUST_USE bool sink_send_record(struct sink *sink, struct record record, struct error *err);
+
+/* Takes the sink's names from a row: trimmed, none of them empty, and no two alike. */
+void sink_take_header(struct sink *sink, const struct value *row);
+
+/* Applies a path to a document that is no more than its records, as if they were an array. */
+const struct value *document_select_rows(struct document *document, const struct selector *path);
+
+/* Parses a JSON text to the depth that suits its size and the path to its records. */
+MUST_USE const struct value *json_parse_for(const struct selector *records, struct text text,
+                                            struct arena *arena, struct error *err);
+
+/* Sends the records that the job's path finds in root. */
+MUST_USE bool json_send_records(struct sink *sink, const struct value *root, struct error *err);
+
+/* A hint for messages if text is plainly markup, as an error page in place of data is; else "". */
+const char *document_markup_hint(struct text text);

@@ -1,0 +1,155 @@
+/* libxml2 builds trees by the rules of HTML 4. They are corrected here where selectors copied from
+ * a browser would otherwise miss. */
+#include "base/memory.h"
+#include "decode/libxml.h"
+#include "decode/markup.h"
+
+#include <libxml/HTMLparser.h>
+#include <libxml/HTMLtree.h>
+#include <libxml/SAX2.h>
+#include <strings.h>
+
+#define VOID_ELEMENTS " source track wbr embed keygen "
+#define HEAD_ELEMENTS " title meta link base style script noscript template "
+#define CLOSE_A_PARAGRAPH \
+    " section article aside nav main header footer figure figcaption details dialog hgroup " \
+    "search "
+
+/* Without RECOVER, any end tag inside a script ends the script. */
+enum {
+    OPTIONS = HTML_PARSE_NONET | HTML_PARSE_RECOVER | HTML_PARSE_COMPACT | HTML_PARSE_IGNORE_ENC |
+              HTML_PARSE_NODEFDTD,
+    TAIL_LENGTH = 4096,
+};
+
+static void start_element(void *context, const xmlChar *name, const xmlChar **attributes)
+{
+    xmlParserCtxt *parser = context;
+
+    if (libxml_is(parser->node, " p ") &&
+        libxml_is(&(xmlNode){.type = XML_ELEMENT_NODE, .name = name}, CLOSE_A_PARAGRAPH))
+        xmlSAX2EndElement(parser, parser->node->name);
+    xmlSAX2StartElement(parser, name, attributes);
+    if (libxml_is(parser->node, VOID_ELEMENTS))
+        xmlSAX2EndElement(parser, name);
+}
+
+/* The parser still ends the elements that start_element ended early. */
+static void end_element(void *context, const xmlChar *name)
+{
+    xmlParserCtxt *parser = context;
+    const xmlNode *open = parser->node;
+    const xmlChar *colon = xmlStrchr(name, ':');
+
+    if (open && (xmlStrEqual(open->name, name) || (colon && xmlStrEqual(open->name, colon + 1))))
+        xmlSAX2EndElement(parser, name);
+}
+
+static xmlNode *insert_element(xmlNode *after, const char *name)
+{
+    return xmlAddNextSibling(after,
+                             memory_check(xmlNewDocNode(after->doc, NULL, BAD_CAST name, NULL)));
+}
+
+static void imply_tbody(xmlNode *table)
+{
+    xmlNode *body = NULL;
+
+    for (xmlNode *child = xmlFirstElementChild(table), *next; child; child = next) {
+        next = xmlNextElementSibling(child);
+        if (libxml_is(child, " thead tbody tfoot "))
+            body = NULL;
+        if (!libxml_is(child, " tr "))
+            continue;
+        if (!body)
+            body = insert_element(child, "tbody");
+        xmlUnlinkNode(child);
+        xmlAddChild(body, child);
+    }
+}
+
+/* Where <body> is left out, elements that HTML 4 does not know stay in the head. */
+static void move_strays(xmlNode *head)
+{
+    xmlNode *body = xmlNextElementSibling(head);
+
+    for (xmlNode *child = xmlLastElementChild(head), *previous; child; child = previous) {
+        previous = xmlPreviousElementSibling(child);
+        if (libxml_is(child, HEAD_ELEMENTS))
+            continue;
+        if (!libxml_is(body, " body "))
+            body = insert_element(head, "body");
+        xmlUnlinkNode(child);
+        if (body->children)
+            xmlAddPrevSibling(body->children, child);
+        else
+            xmlAddChild(body, child);
+    }
+}
+
+static void correct_tree(xmlDoc *tree)
+{
+    for (xmlNode *node = (xmlNode *)tree; node; node = libxml_next(node, (xmlNode *)tree)) {
+        if (libxml_is(node, " table "))
+            imply_tbody(node);
+        else if (libxml_is(node, " head "))
+            move_strays(node);
+    }
+}
+
+/* Comments may follow it, as caches add them. */
+static bool ends_with_html_tag(struct text text)
+{
+    const char *at = text.data + text.length - MIN(text.length, TAIL_LENGTH);
+
+    while ((at = strcasestr(at, "</html>"))) {
+        for (at += strlen("</html>"); at; at = strstr(at, "-->"), at = at ? at + 3 : NULL) {
+            at += strspn(at, " \t\r\n");
+            if (strncmp(at, "<!--", 4) != 0)
+                break;
+        }
+        if (!at || !*at)
+            return at;
+    }
+    return false;
+}
+
+/* libxml2 may take a NUL for the end of the page. Browsers pass over it. */
+static void blank_nuls(struct text text)
+{
+    char *end = (char *)text.data + text.length;
+
+    for (char *at = (char *)text.data; (at = memchr(at, '\0', (size_t)(end - at)));)
+        *at = ' ';
+}
+
+static bool open_html(struct document *document, struct error *err)
+{
+    AUTO(libxml_trap_release) struct libxml_trap trap;
+
+    libxml_trap_set(&trap);
+
+    AUTO(xmlFreeParserCtxt_at) xmlParserCtxt *parser = memory_check(htmlNewParserCtxt());
+    struct text rest = document->text;
+
+    blank_nuls(rest);
+    parser->sax->startElement = start_element;
+    parser->sax->endElement = end_element;
+
+    AUTO(xmlFreeDoc_at)
+    xmlDoc *tree = htmlCtxtReadIO(parser, libxml_read_text, NULL, &rest, NULL, "UTF-8", OPTIONS);
+
+    if (text_trim(document->text).length > 0 && !libxml_check_parse(&trap, "HTML", err))
+        return false;
+    if (rest.length > 0)
+        return error_set(err, PAWL_BAD_DATA, "the HTML parser stopped %zu bytes before the end",
+                         rest.length);
+    if (!tree)
+        tree = memory_check(htmlNewDocNoDtD(NULL, NULL));
+    correct_tree(tree);
+    markup_adopt(document, TAKE(tree), true);
+    document->whole = ends_with_html_tag(document->text);
+    return true;
+}
+
+const struct decoder html_decoder = {open_html, markup_select, markup_send};

@@ -1,0 +1,111 @@
+#include "base/json.h"
+
+#include "decode/format.h"
+
+/* Up to this size, building all records at once saves a second pass. Past it, they are built one
+ * at a time, since values take several times the room of their text. */
+enum { SMALL_TEXT = 1024 * 1024 };
+
+/* The steps from first up to the next wildcard. */
+static struct selector plain_steps(const struct selector *path, size_t first)
+{
+    struct selector run = {.kind = SELECTOR_PATH, .source = path->source, .steps = path->steps};
+
+    if (first > 0)
+        run.steps += first;
+    while (first + run.step_count < path->step_count && run.steps[run.step_count].kind != STEP_ALL)
+        run.step_count++;
+    return run;
+}
+
+const struct value *json_parse_for(const struct selector *records, struct text text,
+                                   struct arena *arena, struct error *err)
+{
+    size_t count = records->step_count;
+    bool ends_in_record = count > 0 && records->steps[count - 1].kind == STEP_ALL;
+    size_t levels = count + (ends_in_record ? 1 : 2);
+
+    if (text.length > SMALL_TEXT)
+        levels = plain_steps(records, 0).step_count;
+    return json_parse(arena, text, (int)MIN(levels, JSON_WHOLE), err);
+}
+
+static bool send_matches(struct sink *sink, const struct value *value, size_t first,
+                         struct error *err);
+
+/* Each child is a record, unless the path has steps left from first on. */
+static bool send_children(struct sink *sink, const struct value *container, size_t first,
+                          struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct json_children children = json_children(container);
+    bool last = first >= sink->document->decoding->records->step_count;
+    const struct value *child = json_next(&children, &arena, 1);
+
+    sink->matched |= last || !child;
+    for (; child; child = json_next(&children, &arena, 1)) {
+        if (!(last ? sink_send(sink, child, err) : send_matches(sink, child, first, err)))
+            return false;
+        arena_clear(&arena);
+    }
+    return true;
+}
+
+static bool send_matches(struct sink *sink, const struct value *value, size_t first,
+                         struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    const struct decoding *decoding = sink->document->decoding;
+    const struct selector *path = decoding->records;
+    struct selector run = plain_steps(path, first);
+    const struct value *found = selector_apply(&run, value, &arena);
+    size_t next = first + run.step_count;
+
+    if (next < path->step_count)
+        return !value_is_container(found) || send_children(sink, found, next + 1, err);
+
+    /* $.groups[*].items is many lists of records, but with "fields" it is one list of rows. */
+    bool is_row = path->plural && (decoding->header_row || decoding->fields.count > 0);
+
+    if (value_is(found, VALUE_ARRAY) && !is_row)
+        return send_children(sink, found, next, err);
+    sink->matched |= found != NULL;
+    return !found || found->type == VALUE_NULL || sink_send(sink, found, err);
+}
+
+bool json_send_records(struct sink *sink, const struct value *root, struct error *err)
+{
+    return sink->document->decoding->records->kind != SELECTOR_PATH ||
+           send_matches(sink, root, 0, err);
+}
+
+static bool open_json(struct document *document, struct error *err)
+{
+    if (text_trim(document->text).length == 0)
+        return error_set(err, PAWL_BAD_DATA, "the body is empty where JSON was expected");
+    document->root =
+        json_parse_for(document->decoding->records, document->text, &document->arena, err);
+    if (!document->root) {
+        bool lines = strstr(err->message, "more text after the end");
+
+        return error_set(err, PAWL_BAD_DATA, "%s%s", err->message,
+                         lines ? "; if each line is a record, set \"format\": \"jsonl\""
+                               : document_markup_hint(document->text));
+    }
+    document->whole = document->root->type != VALUE_NUMBER;
+    return true;
+}
+
+static const struct value *select_json(struct document *document, const struct selector *selector)
+{
+    if (selector->kind != SELECTOR_PATH)
+        return NULL;
+    return selector_apply(selector, document->root, &document->arena);
+}
+
+static bool send_json(struct sink *sink, struct error *err)
+{
+    return json_send_records(sink, sink->document->root, err);
+}
+
+const struct decoder json_decoder = {open_json, select_json, send_json};

@@ -1,0 +1,93 @@
+/* JSON Lines: "records" applies to each line. */
+#include "base/json.h"
+#include "decode/format.h"
+
+/* Takes the first line off rest. */
+static struct text take_line(struct text *rest)
+{
+    struct text line = {rest->data, strcspn(rest->data, "\r\n")};
+
+    /* A NUL stays in its line, for the parser to report. */
+    while (line.length < rest->length && line.data[line.length] == '\0')
+        line.length += 1 + strcspn(line.data + line.length + 1, "\r\n");
+    *rest = text_after(*rest, line.length);
+    *rest = text_after(*rest, text_starts(*rest, "\r\n") ? 2 : rest->length > 0);
+    return text_trim(line);
+}
+
+static const struct value *parse_line(const struct selector *records, struct text line,
+                                      struct arena *arena, struct error *err)
+{
+    if (records->step_count == 0 && line.data[0] == '{')
+        return json_parse(arena, line, 1, err);
+    return json_parse_for(records, line, arena, err);
+}
+
+static bool send_line(struct sink *sink, const struct value *line, struct arena *arena,
+                      struct error *err)
+{
+    const struct decoding *decoding = sink->document->decoding;
+    const struct condition *empty = decoding->empty;
+
+    if (decoding->records->step_count == 0 && (sink->wants_header || sink->names.count > 0))
+        return sink_send(sink, line, err);
+    sink->matched = false;
+    if (!json_send_records(sink, line, err))
+        return false;
+    if (sink->matched ||
+        (empty &&
+         record_holds(&(struct record){.fields = line, .whole = line, .document = sink->document},
+                      empty, arena)))
+        return true;
+    return error_set(err, PAWL_BAD_DATA,
+                     "\"records\" (%s) matches nothing; if some lines have none, say which with "
+                     "\"empty\"",
+                     decoding->records->source);
+}
+
+static bool send_jsonl(struct sink *sink, struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct text rest = sink->document->text;
+
+    for (size_t number = 1; rest.length > 0; number++) {
+        struct text text = take_line(&rest);
+
+        if (text.length == 0)
+            continue;
+
+        const struct value *line = parse_line(sink->document->decoding->records, text, &arena, err);
+        const char *place = line ? NULL : strstr(err->message, " at line 1,");
+
+        if (place)
+            return error_set(
+                err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(place - err->message),
+                err->message, number, place + strlen(" at line 1,"),
+                *document_markup_hint(text) ? document_markup_hint(text)
+                                            : "; each line must be one whole JSON value");
+        if (!line || !send_line(sink, line, &arena, err))
+            return err->status == PAWL_BAD_DATA && error_wrap(err, "line %zu", number);
+        arena_clear(&arena);
+    }
+    sink->matched = true;
+    return true;
+}
+
+/* A name looks in the last line, where a stream puts its cursor or its error. */
+static const struct value *select_jsonl(struct document *document, const struct selector *selector)
+{
+    if (selector->step_count == 0 || selector->steps[0].kind != STEP_NAME)
+        return document_select_rows(document, selector);
+
+    struct text text = text_trim(document->text);
+    const char *newline = memrchr(text.data, '\n', text.length);
+    struct error ignored; /* reading the records reports it */
+
+    if (!document->root)
+        document->root =
+            json_parse(&document->arena,
+                       text_after(text, newline ? (size_t)(newline - text.data) : 0), 0, &ignored);
+    return document->root ? selector_apply(selector, document->root, &document->arena) : NULL;
+}
+
+const struct decoder jsonl_decoder = {NULL, select_jsonl, send_jsonl};

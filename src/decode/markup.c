@@ -1,0 +1,340 @@
+#include "decode/markup.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/url.h"
+#include "decode/element.h"
+#include "decode/libxml.h"
+#include "decode/lookup.h"
+#include "decode/xpath.h"
+#include "job/css.h"
+
+#include <libxml/xpath.h>
+
+DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
+
+/* What all the selectors of one page may spend, so that a page cannot make them run for hours. */
+#define BASE_STEPS 500000000UL
+#define STEPS_PER_BYTE 50UL
+
+/* What the records of this document hold at one place: under a name, or as a selector's result. */
+struct shape {
+    bool textual; /* something that is not a number */
+    struct lookup *members;
+};
+
+struct query {
+    xmlXPathCompExpr *compiled;
+    const char *source;
+    bool wants_text, plural, surveyed;
+    struct shape shape;
+    struct query *next;
+};
+
+struct markup {
+    xmlDoc *tree;
+    xmlXPathContext *context;
+    struct element_reader reader;
+    struct lookup *queries_by_source[2]; /* in a record, and in the document */
+    struct query *queries;
+    const xmlNodeSet *records; /* while they are being sent */
+};
+
+static const char *find_base(struct document *document, xmlDoc *tree)
+{
+    struct element_reader reader = {true, document->response->url, &document->arena};
+
+    for (xmlNode *node = (xmlNode *)tree; node; node = libxml_next(node, (xmlNode *)tree)) {
+        const xmlAttr *href = libxml_is(node, " base ") ? xmlHasProp(node, BAD_CAST "href") : NULL;
+        AUTO(free_at)
+        char *base =
+            href ? url_resolve(reader.base, element_text(&reader, (const xmlNode *)href)->text)
+                 : NULL;
+
+        if (base)
+            return arena_copy(&document->arena, text_of(base)).data;
+    }
+    return reader.base;
+}
+
+void markup_adopt(struct document *document, xmlDoc *tree, bool html)
+{
+    struct markup *markup = ARENA_NEW(&document->arena, struct markup, 1);
+
+    markup->tree = tree;
+    markup->reader.html = html;
+    markup->reader.base = html ? find_base(document, tree) : document->response->url;
+    markup->context = memory_check(xmlXPathNewContext(tree));
+    markup->context->opLimit = BASE_STEPS + STEPS_PER_BYTE * document->text.length;
+    xmlXPathContextSetCache(markup->context, 1, -1, 0);
+    xmlXPathOrderDocElems(tree); /* or sorting the matches takes quadratic time */
+    document->markup = markup;
+}
+
+void markup_free(struct markup *markup)
+{
+    if (!markup)
+        return;
+    for (struct query *query = markup->queries; query; query = query->next)
+        xmlXPathFreeCompExpr(query->compiled);
+    xmlXPathFreeContext(markup->context);
+    xmlFreeDoc(markup->tree);
+}
+
+static struct query *find_query(struct document *document, const struct selector *selector,
+                                bool in_document)
+{
+    struct markup *markup = document->markup;
+    void **slot = lookup_slot(&markup->queries_by_source[in_document], text_of(selector->source),
+                              &document->arena);
+
+    if (*slot)
+        return *slot;
+
+    AUTO(buffer_done) struct buffer xpath = {0};
+    AUTO(libxml_trap_release) struct libxml_trap trap;
+    struct query *query = ARENA_NEW(&document->arena, struct query, 1);
+
+    libxml_trap_set(&trap);
+    xpath_from_selector(selector, in_document, &xpath);
+    *query = (struct query){
+        .compiled = xmlXPathCtxtCompile(markup->context, BAD_CAST buffer_string(&xpath)),
+        .source = arena_copy(&document->arena, text_of(selector->source)).data,
+        .wants_text = markup->reader.html || css_wants_text(buffer_string(&xpath)),
+        .plural = selector->plural,
+        .next = markup->queries,
+    };
+    markup->queries = query;
+    *slot = query;
+    return query;
+}
+
+static void report(struct document *document, const struct query *query,
+                   const struct libxml_trap *trap)
+{
+    const xmlXPathContext *context = document->markup->context;
+
+    if (context->opCount >= context->opLimit || trap->too_large)
+        error_format(&document->failure, PAWL_BAD_DATA,
+                     "the selector %s needs more than the limit of %lu steps or 10 million nodes "
+                     "on this page; name the elements more exactly",
+                     query->source, context->opLimit);
+    else
+        error_format(&document->failure, PAWL_BAD_CONFIG, "cannot evaluate the selector %s: %s",
+                     query->source, trap->code ? trap->message : "it is not valid XPath 1.0");
+}
+
+/* NULL if that fails, and then the document has failed too. */
+static xmlXPathObject *evaluate(struct document *document, const struct query *query, xmlNode *node)
+{
+    AUTO(libxml_trap_release) struct libxml_trap trap;
+    xmlXPathContext *context = document->markup->context;
+
+    libxml_trap_set(&trap);
+    if (document->failure.status != PAWL_OK)
+        return NULL;
+    context->node = node;
+
+    AUTO(xmlXPathFreeObject_at)
+    xmlXPathObject *result =
+        query->compiled ? xmlXPathCompiledEval(query->compiled, context) : NULL;
+
+    if (result && trap.code == 0)
+        return TAKE(result);
+    report(document, query, &trap);
+    return NULL;
+}
+
+static struct element_reader reader_into(const struct markup *markup, struct arena *arena)
+{
+    return (struct element_reader){markup->reader.html, markup->reader.base, arena};
+}
+
+/* NULL for what is no match: a namespace, or the white space between elements. */
+static struct value *node_value(const struct element_reader *reader, xmlNode *node, bool as_text)
+{
+    if (node->type == XML_NAMESPACE_DECL)
+        return NULL;
+    if (node->type == XML_ELEMENT_NODE && !as_text && xmlFirstElementChild(node))
+        return element_fields(reader, node);
+
+    struct value *text = element_text(reader, node);
+
+    return node->type == XML_TEXT_NODE && value_is_blank(text) ? NULL : text;
+}
+
+static struct value *scalar_value(const xmlXPathObject *result, struct arena *arena)
+{
+    if (result->type == XPATH_BOOLEAN)
+        return value_new(arena, result->boolval ? VALUE_TRUE : VALUE_FALSE);
+    if (result->type == XPATH_NUMBER)
+        return value_real(arena, result->floatval);
+    return value_string(arena, libxml_text(result->stringval));
+}
+
+static struct value *run_query(struct document *document, const struct query *query, xmlNode *node,
+                               struct arena *arena)
+{
+    AUTO(xmlXPathFreeObject_at) xmlXPathObject *result = evaluate(document, query, node);
+    struct element_reader reader = reader_into(document->markup, arena);
+
+    if (!result || result->type != XPATH_NODESET)
+        return result ? scalar_value(result, arena) : NULL;
+
+    struct value *matches = value_new(arena, VALUE_ARRAY);
+
+    for (int i = 0; i < xmlXPathNodeSetGetLength(result->nodesetval); i++) {
+        struct value *match =
+            node_value(&reader, result->nodesetval->nodeTab[i], query->wants_text);
+
+        if (match)
+            value_append(matches, match);
+    }
+    return matches->child && (matches->child->next || query->plural) ? matches : matches->child;
+}
+
+const struct value *markup_select(struct document *document, const struct selector *selector)
+{
+    const struct value *found = run_query(document, find_query(document, selector, true),
+                                          (xmlNode *)document->markup->tree, &document->arena);
+
+    if (!value_is(found, VALUE_ARRAY) || selector->plural)
+        return found;
+
+    /* Pages have the same link to the next one above and below their list. */
+    VALUE_FOR_EACH(match, found) {
+        if (match->type != VALUE_STRING || !text_equal(match->text, found->child->text))
+            return found;
+    }
+    return found->last_child;
+}
+
+static struct shape *shape_of(struct shape *shape, const struct value *container,
+                              const struct value *child, struct arena *arena)
+{
+    if (container->type == VALUE_ARRAY)
+        return shape;
+
+    void **slot = lookup_slot(&shape->members, child->name, arena);
+
+    if (!*slot)
+        *slot = ARENA_NEW(arena, struct shape, 1);
+    return *slot;
+}
+
+static void survey(struct shape *shape, const struct value *value, struct arena *arena)
+{
+    if (value->type == VALUE_STRING && value->text.length > 0 && !number_is(value->text))
+        shape->textual = true;
+    VALUE_FOR_EACH(child, value)
+        survey(shape_of(shape, value, child, arena), child, arena);
+}
+
+static void make_numbers(struct shape *shape, struct value *value, struct arena *arena)
+{
+    if (value->type == VALUE_STRING && !shape->textual && number_is(value->text))
+        value->type = VALUE_NUMBER;
+    for (struct value *child = value->child; child; child = child->next)
+        make_numbers(shape_of(shape, value, child, arena), child, arena);
+}
+
+static void survey_query(struct document *document, struct query *query)
+{
+    AUTO(arena_done) struct arena scratch = {0};
+    const xmlNodeSet *records = document->markup->records;
+
+    query->surveyed = true;
+    for (int i = 0; i < xmlXPathNodeSetGetLength(records); i++) {
+        xmlNode *node = records->nodeTab[i];
+        const struct value *found =
+            node->type == XML_NAMESPACE_DECL ? NULL : run_query(document, query, node, &scratch);
+
+        if (found)
+            survey(&query->shape, found, &document->arena);
+        if (query->shape.textual && !query->shape.members)
+            return;
+        arena_clear(&scratch);
+    }
+}
+
+const struct value *markup_select_in(const struct record *record, const struct selector *selector,
+                                     struct arena *arena)
+{
+    struct document *document = record->document;
+
+    if (selector->kind == SELECTOR_PATH && document->markup->reader.html)
+        return NULL;
+
+    struct query *query = find_query(document, selector, false);
+    struct value *found = run_query(document, query, record->node, arena);
+
+    if (!found)
+        return NULL;
+    if (!query->surveyed)
+        survey_query(document, query);
+    make_numbers(&query->shape, found, &document->arena);
+    return found;
+}
+
+/* NULL if the node is no record. */
+static struct value *record_fields(struct sink *sink, xmlNode *node)
+{
+    struct element_reader reader = reader_into(sink->document->markup, &sink->scratch);
+
+    if (node->type == XML_ELEMENT_NODE)
+        return element_fields(&reader, node);
+
+    const struct value *text = node_value(&reader, node, true);
+    struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+
+    value_put(&sink->scratch, fields, "value", text);
+    return text ? fields : NULL;
+}
+
+static bool send_nodes(struct sink *sink, const xmlNodeSet *nodes, struct error *err)
+{
+    struct arena *arena = &sink->document->arena;
+    struct shape shape = {0};
+
+    for (int i = 0; i < nodes->nodeNr; i++) {
+        const struct value *fields = record_fields(sink, nodes->nodeTab[i]);
+
+        if (fields)
+            survey(&shape, fields, arena);
+        arena_clear(&sink->scratch);
+    }
+    for (int i = 0; i < nodes->nodeNr; i++) {
+        struct value *fields = record_fields(sink, nodes->nodeTab[i]);
+
+        if (!fields)
+            continue;
+        make_numbers(&shape, fields, arena);
+        sink->matched = true;
+        if (!sink_send_record(sink, (struct record){fields, fields, .node = nodes->nodeTab[i]},
+                              err))
+            return false;
+    }
+    return true;
+}
+
+bool markup_send(struct sink *sink, struct error *err)
+{
+    struct document *document = sink->document;
+    struct markup *markup = document->markup;
+    const struct query *query = find_query(document, document->decoding->records, true);
+    AUTO(xmlXPathFreeObject_at)
+    xmlXPathObject *result = evaluate(document, query, (xmlNode *)markup->tree);
+
+    if (!result)
+        return document_check(document, err);
+    if (result->type != XPATH_NODESET)
+        return error_set(err, PAWL_BAD_CONFIG,
+                         "\"records\" (%s) must select elements, but gives a single value",
+                         query->source);
+    markup->records = result->nodesetval;
+
+    bool sent = !markup->records || send_nodes(sink, markup->records, err);
+
+    markup->records = NULL;
+    return sent;
+}

@@ -1,0 +1,15 @@
+/* What XML and HTML share: a libxml2 tree, and selectors and records on it. */
+#pragma once
+
+#include "decode/format.h"
+
+#include <libxml/tree.h>
+
+/* Takes over tree, and makes it the document's. */
+void markup_adopt(struct document *document, xmlDoc *tree, bool html);
+void markup_free(struct markup *markup);
+
+const struct value *markup_select(struct document *document, const struct selector *selector);
+const struct value *markup_select_in(const struct record *record, const struct selector *selector,
+                                     struct arena *arena);
+MUST_USE bool markup_send(struct sink *sink, struct error *err);

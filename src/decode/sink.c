@@ -1,0 +1,97 @@
+/* Gives rows and scalars the field names that objects have by themselves. */
+#include "base/json.h"
+#include "decode/format.h"
+#include "decode/lookup.h"
+
+bool sink_send_record(struct sink *sink, struct record record, struct error *err)
+{
+    record.document = sink->document;
+
+    bool visited = sink->visit(sink->context, &record, err);
+
+    arena_clear(&sink->scratch);
+    return visited && document_check(sink->document, err);
+}
+
+static const char *name_by_position(struct arena *arena, size_t index)
+{
+    return arena_printf(arena, "column_%zu", index + 1);
+}
+
+/* Later columns of one name become name_2, name_3 and so on, passing over names that are taken. */
+static void number_duplicates(const char **names, size_t count, struct arena *arena)
+{
+    struct owner {
+        size_t index, copies;
+    };
+    struct lookup *taken = NULL;
+
+    for (size_t i = count; i-- > 0;) {
+        struct owner *owner = ARENA_NEW(arena, struct owner, 1);
+
+        *owner = (struct owner){i, 1};
+        *lookup_slot(&taken, text_of(names[i]), arena) = owner;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names[i];
+        struct owner *owner = *lookup_slot(&taken, text_of(name), arena);
+
+        while (owner->index != i && *lookup_slot(&taken, text_of(names[i]), arena))
+            names[i] = arena_printf(arena, "%s_%zu", name, ++owner->copies);
+    }
+}
+
+void sink_take_header(struct sink *sink, const struct value *row)
+{
+    struct arena *arena = &sink->names_arena;
+    const char **names = ARENA_NEW(arena, const char *, value_count(row));
+    size_t count = 0;
+
+    VALUE_FOR_EACH(cell, row) {
+        struct text name = value_is_blank(cell) ? TEXT("") : text_trim(json_plain(arena, cell));
+
+        names[count] = name.length ? arena_copy(arena, name).data : name_by_position(arena, count);
+        count++;
+    }
+    number_duplicates(names, count, arena);
+    sink->names = (struct names){names, count};
+    sink->wants_header = false;
+}
+
+static const struct value *name_cells(struct sink *sink, const struct value *row)
+{
+    struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+    size_t index = 0;
+
+    VALUE_FOR_EACH(cell, row) {
+        value_put(&sink->scratch, fields,
+                  index < sink->names.count ? sink->names.names[index]
+                                            : name_by_position(&sink->scratch, index),
+                  cell);
+        index++;
+    }
+    return fields;
+}
+
+bool sink_send(struct sink *sink, const struct value *value, struct error *err)
+{
+    const struct value *whole = json_unfold(&sink->scratch, value, 1);
+    struct record record = {.fields = whole, .whole = whole};
+
+    if (whole->type == VALUE_ARRAY && sink->wants_header) {
+        sink_take_header(sink, whole);
+        return true;
+    }
+    if (sink->wants_header)
+        return error_set(err, PAWL_BAD_DATA,
+                         "\"fields\" is \"header\", but the first record is not an array of names");
+    if (whole->type == VALUE_ARRAY && sink->names.count > 0) {
+        record.fields = name_cells(sink, whole);
+    } else if (whole->type != VALUE_OBJECT) {
+        struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+
+        value_put(&sink->scratch, fields, "value", whole);
+        record.fields = fields;
+    }
+    return sink_send_record(sink, record, err);
+}
