@@ -24,3 +24,10 @@ void instant_iso(int64_t instant, char iso[INSTANT_ISO_SIZE]);
 /* Adds the time, rounded down, as "epoch", "epoch_ms" or a strftime pattern; NULL gives
  * 2027-01-02T03:04:05Z. */
 void instant_format(struct buffer *out, int64_t instant, const char *format);
+
+/* The same without allocating; "" if the result would not fit. A pattern may also hold %f, the six
+ * digits of the microseconds. Use as instant_text(instant, format).string. */
+struct instant_text {
+    char string[128];
+};
+struct instant_text instant_text(int64_t instant, const char *format);

@@ -1,2 +1,11 @@
-sources += files()
-sources += files('css.c', 'css_compound.c')
+sources += files(
+  'condition.c',
+  'css.c',
+  'css_compound.c',
+  'disguise.c',
+  'path.c',
+  'secrets.c',
+  'selector.c',
+  'template.c',
+  'template_fill.c',
+)

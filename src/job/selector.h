@@ -19,6 +19,7 @@ struct selector {
     size_t step_count;
     bool plural;            /* a path with STEP_ALL, which gives an array however many match */
     const char *expression; /* the header's name, or the XPath (css: is translated to one) */
+    const struct selector *dotted; /* for a bare a.b: $.a.b, tried where no member has that name */
 };
 
 /* NULL on failure: PAWL_BAD_CONFIG. */
@@ -53,7 +54,8 @@ struct condition {
     const struct selector *path;
     enum condition_test test;
     const struct value *operand;
-    const char *source; /* as written, for messages */
+    const char *source;           /* as written, for messages */
+    const struct condition *also; /* a further test of the same path */
 };
 
 /* picked is what the condition's path selected; NULL if nothing, or if it has no path. */

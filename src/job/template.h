@@ -36,6 +36,24 @@ MUST_USE const struct template *template_compile(struct arena *arena, const stru
 /* The placeholders that it holds anywhere, as flags; 0 for NULL. */
 unsigned template_uses(const struct template *template);
 
+/* One placeholder, where it stands. */
+struct reference {
+    enum placeholder kind;
+    const char *written;        /* with its braces, for messages */
+    const char *name;           /* what follows "env.", "secret." or "each."; else NULL */
+    const char *time_format;    /* NULL if it has none */
+    bool keeps_slashes;         /* |path */
+    bool alone;                 /* it is all of its string */
+    const struct value *string; /* the string that holds it */
+    const struct reference *next;
+};
+
+/* All its placeholders, in order. NULL if it has none, or is NULL. */
+const struct reference *template_references(const struct template *template);
+
+/* What it was compiled from; NULL for NULL. */
+const struct value *template_source(const struct template *template);
+
 /* Fills in values as they are, for the caller to escape as a whole. A string that is just one
  * placeholder takes its value's type; while that is unset, the member is left out, and at the top
  * *filled is NULL, as it is for a NULL template. An array inside longer text is comma-joined.
@@ -45,6 +63,7 @@ MUST_USE bool template_fill(const struct template *template, const struct bindin
                             struct arena *arena, const struct value **filled, struct error *err);
 
 /* Adds a string template as a URL, with each value percent-encoded so that it stays inside its
- * path segment or parameter; one that is just one placeholder is added as it is. */
+ * path segment or parameter; one that is just one placeholder is added as it is, as is
+ * {{env.NAME}} before the path. A value that makes a segment "." or ".." is PAWL_BAD_DATA. */
 MUST_USE bool template_fill_url(const struct template *template, const struct bindings *bindings,
                                 struct buffer *url, struct error *err);
