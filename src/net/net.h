@@ -3,22 +3,13 @@
  * net_wait, and many fetches may be under way at once. */
 #pragma once
 
+#include "base/host_state.h"
 #include "base/log.h"
 #include "base/response.h"
 #include "job/job.h"
 
 struct net;
 struct fetch;
-
-/* What a later run must know about a host. Times are clock_wall's; 0 for none. */
-struct host_state {
-    const char *origin;
-    double saved_at;   /* if the clock is found before this, the times below shift with it */
-    double wait_until; /* the server's word */
-    int failures;      /* attempts in a row */
-    double open_until; /* the breaker */
-    double pace;       /* requests a second that 429s have taught; 0 if none have */
-};
 
 struct net_options {
     const struct log *log;
