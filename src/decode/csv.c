@@ -13,6 +13,14 @@ struct csv_table {
 
 typedef bool row_visitor(struct csv_table *table, struct csv_rows *rows, struct error *err);
 
+static bool starts_like_json(struct text text)
+{
+    if (!text_starts(text, "{") && !text_starts(text, "["))
+        return false;
+    text = text_trim(text_after(text, 1));
+    return text.length > 0 && strchr("\"{}[]", text.data[0]);
+}
+
 static bool open_csv(struct document *document, struct error *err)
 {
     struct text text = text_trim(document->text);
@@ -25,8 +33,7 @@ static bool open_csv(struct document *document, struct error *err)
                          nul - document->text.data);
     if (*document_markup_hint(text))
         return error_set(err, PAWL_BAD_DATA, "this is not CSV%s", document_markup_hint(text));
-    if ((text_starts(text, "{") && text.data[text.length - 1] == '}') ||
-        (text_starts(text, "[") && text.data[text.length - 1] == ']'))
+    if (starts_like_json(text))
         return error_set(err, PAWL_BAD_DATA,
                          "this is not CSV; the body is JSON, perhaps an error. Check the URL, the "
                          "credentials and \"format\"");

@@ -30,7 +30,8 @@ static void start_element(void *context, const xmlChar *name, const xmlChar **at
         libxml_is(&(xmlNode){.type = XML_ELEMENT_NODE, .name = name}, CLOSE_A_PARAGRAPH))
         xmlSAX2EndElement(parser, parser->node->name);
     xmlSAX2StartElement(parser, name, attributes);
-    if (libxml_is(parser->node, VOID_ELEMENTS))
+    if (libxml_is(parser->node, VOID_ELEMENTS) ||
+        (libxml_is(parser->node, " form ") && libxml_is(parser->node->parent, " table tbody tr ")))
         xmlSAX2EndElement(parser, name);
 }
 

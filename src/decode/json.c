@@ -21,6 +21,9 @@ static struct selector plain_steps(const struct selector *path, size_t first)
 const struct value *json_parse_for(const struct selector *records, struct text text,
                                    struct arena *arena, struct error *err)
 {
+    if (records->dotted)
+        records = records->dotted;
+
     size_t count = records->step_count;
     bool ends_in_record = count > 0 && records->steps[count - 1].kind == STEP_ALL;
     size_t levels = count + (ends_in_record ? 1 : 2);
@@ -30,53 +33,57 @@ const struct value *json_parse_for(const struct selector *records, struct text t
     return json_parse(arena, text, (int)MIN(levels, JSON_WHOLE), err);
 }
 
-static bool send_matches(struct sink *sink, const struct value *value, size_t first,
-                         struct error *err);
+static bool send_matches(struct sink *sink, const struct value *value, const struct selector *path,
+                         size_t first, struct error *err);
 
 /* Each child is a record, unless the path has steps left from first on. */
-static bool send_children(struct sink *sink, const struct value *container, size_t first,
-                          struct error *err)
+static bool send_children(struct sink *sink, const struct value *container,
+                          const struct selector *path, size_t first, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
     struct json_children children = json_children(container);
-    bool last = first >= sink->document->decoding->records->step_count;
+    bool last = first >= path->step_count;
     const struct value *child = json_next(&children, &arena, 1);
 
     sink->matched |= last || !child;
     for (; child; child = json_next(&children, &arena, 1)) {
-        if (!(last ? sink_send(sink, child, err) : send_matches(sink, child, first, err)))
+        if (!(last ? sink_send(sink, child, err) : send_matches(sink, child, path, first, err)))
             return false;
         arena_clear(&arena);
     }
     return true;
 }
 
-static bool send_matches(struct sink *sink, const struct value *value, size_t first,
-                         struct error *err)
+static bool send_matches(struct sink *sink, const struct value *value, const struct selector *path,
+                         size_t first, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
     const struct decoding *decoding = sink->document->decoding;
-    const struct selector *path = decoding->records;
     struct selector run = plain_steps(path, first);
     const struct value *found = selector_apply(&run, value, &arena);
     size_t next = first + run.step_count;
 
     if (next < path->step_count)
-        return !value_is_container(found) || send_children(sink, found, next + 1, err);
+        return !value_is_container(found) || send_children(sink, found, path, next + 1, err);
 
     /* $.groups[*].items is many lists of records, but with "fields" it is one list of rows. */
     bool is_row = path->plural && (decoding->header_row || decoding->fields.count > 0);
 
     if (value_is(found, VALUE_ARRAY) && !is_row)
-        return send_children(sink, found, next, err);
+        return send_children(sink, found, path, next, err);
     sink->matched |= found != NULL;
     return !found || found->type == VALUE_NULL || sink_send(sink, found, err);
 }
 
 bool json_send_records(struct sink *sink, const struct value *root, struct error *err)
 {
-    return sink->document->decoding->records->kind != SELECTOR_PATH ||
-           send_matches(sink, root, 0, err);
+    const struct selector *path = sink->document->decoding->records;
+
+    if (path->kind != SELECTOR_PATH)
+        return true;
+    if (!send_matches(sink, root, path, 0, err))
+        return false;
+    return sink->matched || !path->dotted || send_matches(sink, root, path->dotted, 0, err);
 }
 
 static bool open_json(struct document *document, struct error *err)

@@ -101,7 +101,7 @@ static struct query *find_query(struct document *document, const struct selector
         .compiled = xmlXPathCtxtCompile(markup->context, BAD_CAST buffer_string(&xpath)),
         .source = arena_copy(&document->arena, text_of(selector->source)).data,
         .wants_text = markup->reader.html || css_wants_text(buffer_string(&xpath)),
-        .plural = selector->plural,
+        .plural = selector->plural || (selector->dotted && selector->dotted->plural),
         .next = markup->queries,
     };
     markup->queries = query;

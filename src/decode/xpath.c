@@ -80,4 +80,8 @@ void xpath_from_selector(const struct selector *selector, bool in_document, stru
             add_path(xpath, selector, "/self::node()", "/");
         }
     }
+    if (selector->dotted) {
+        buffer_add_char(xpath, '|');
+        xpath_from_selector(selector->dotted, in_document, xpath);
+    }
 }

@@ -1,0 +1,103 @@
+#include "sample.h"
+
+#include <stdlib.h>
+
+#define CSV .format = FORMAT_CSV, .body =
+#define CLEAN "{'id':1,'name':'a'} {'id':2,'name':'b'}"
+
+static const struct sample files[] = {
+    {CSV "id,name\n1,a\n2,b", CLEAN},
+    {CSV "\r\nid;name\r\n1;a\r\n\r\n;\r\n2;b\r\n", CLEAN},
+    {CSV "id\tname\r1\ta\r2\tb\r", CLEAN},
+    {CSV " id | name \n 1 | a \n2| \"b\"\n", CLEAN},
+    {CSV "sep=:\r\nid:name\n1:a\n2:b\n", CLEAN},
+    {CSV "id:name\n1:a\n2:b\n", CLEAN, .delimiter = ':'},
+    {CSV "Report\nby us\nfor you\nin May\nid,name\n1,a\n2,b\n", CLEAN},
+    {CSV "Report,\n,\nid,name\n1,a\n2,b\n", CLEAN},
+    {CSV "Report, May\nid;name\n1;a\n2;b\n", CLEAN},
+    {CSV "id,name,\n1,a,\n2,b,,\n", CLEAN},
+    {CSV "id,name\n1,a\nid,name\n2,b\n", CLEAN},
+    {CSV "1;a\n2;b\n", CLEAN, .fields = {"id", "name"}},
+    {CSV "id,name\n1,a\n2,b\n", CLEAN, .fields = {"id", "name"}},
+    {CSV "Made:,today\n\na,b,c\n1,2,3\n", "{'a':1,'b':2,'c':3}"},
+    {CSV "a;b\n1,5;2,5\n", "{'a':'1,5','b':'2,5'}"},
+    {CSV "a,b\n1,x|y|z\n2\n", "{'a':1,'b':'x|y|z'} {'a':2,'b':null}"},
+    {CSV "a\nx\ny;z\nw\n", "{'a':'x'} {'a':'y;z'} {'a':'w'}"},
+    {CSV ",a,a\n1,2,3\n", "{'column_1':1,'a':2,'a_2':3}"},
+    {CSV "a,b,\n1,2,3\n", "{'a':1,'b':2,'column_3':3}"},
+    {CSV "a,b,c\n1,2\n3,,\"\"\n", "{'a':1,'b':2,'c':null} {'a':3,'b':null,'c':null}"},
+    {CSV "a,b\n7,-1.50\n007,2e3\n", "{'a':'7','b':-1.50} {'a':'007','b':2e3}"},
+    {CSV "a,b\n5\" disk,\" x,\"\"\n\ny\"\n", "{'a':'5\\' disk','b':' x,\\'\\n\\ny'}"},
+    {CSV "<A>,<B>\n1,2\n", "{'<A>':1,'<B>':2}"},
+    {CSV "[a],[b]\n1,[2]\n", "{'[a]':1,'[b]':'[2]'}"},
+    {CSV "1,2,3\n", "{'a':1,'column_2':2,'column_3':3}", .fields = {"a"}},
+    {CSV "a,b\n", ""},
+    {CSV "", "!empty"},
+    {CSV "", "", .empty = true},
+    {CSV "a,b\n1,2\n\"x\ny\",2\n3,4,5\n", "!line 5 has 3 cells but the header has 2"},
+    {CSV "a,b\n1,2\nMade today\n", "!line 3 has one cell"},
+    {CSV "a,b\n1,\"x\n2,y\n", "!line 2: a quoted cell is never closed"},
+    {CSV "a,b\n1,\"x\n2,\"y\"\n", "!line 2: a quoted cell has a quote"},
+    {CSV "<!doctype html>\n<p>a,b", "!HTML"},
+    {CSV "{\"error\": 1, \"a\": 2}", "!JSON"},
+    {CSV "id,name\n1,a\n2,b", "2", .select = "$[-1].id"},
+};
+SAMPLE_TEST(files)
+
+static void add_random_cell(unsigned *seed, struct buffer *file, struct buffer *expected)
+{
+    AUTO(buffer_done) struct buffer cell = {0};
+    static const char alphabet[] = ",;\t|\"\r\n a1";
+
+    buffer_add_string(file, "\"x");
+    buffer_add_char(&cell, 'x');
+    for (int length = rand_r(seed) % 6; length > 0; length--) {
+        char c = alphabet[(size_t)rand_r(seed) % strlen(alphabet)];
+
+        buffer_add_char(&cell, c);
+        buffer_add(file, c == '"' ? TEXT("\"\"") : (struct text){&c, 1});
+    }
+    buffer_add_char(file, '"');
+    json_write_string(expected, buffer_text(&cell));
+}
+
+START_TEST(random_tables_read_back_with_any_separator)
+{
+    for (unsigned round = 0, seed = 1; round < 2000; round++) {
+        AUTO(buffer_done) struct buffer file = {0};
+        AUTO(buffer_done) struct buffer expected = {0};
+        AUTO(buffer_done) struct buffer got = {0};
+        char separator = ",;\t|"[round % 4];
+
+        buffer_printf(&file, "a%cb\r\n", separator);
+        for (int rows = 1 + rand_r(&seed) % 4; rows > 0; rows--) {
+            buffer_add_string(&expected, "{\"a\":");
+            add_random_cell(&seed, &file, &expected);
+            buffer_add_char(&file, separator);
+            buffer_add_string(&expected, ",\"b\":");
+            add_random_cell(&seed, &file, &expected);
+            buffer_add_string(&file, round % 3 ? "\n" : "\r\n");
+            buffer_add_string(&expected, rows > 1 ? "} " : "}");
+        }
+        decode(&(struct sample){.format = FORMAT_CSV, .body = file.data}, &got);
+        ck_assert_str_eq(buffer_string(&got), expected.data);
+    }
+}
+END_TEST
+
+START_TEST(a_row_has_a_limit_on_its_cells)
+{
+    AUTO(buffer_done) struct buffer file = {0};
+
+    for (int i = 0; i < 20000; i++)
+        buffer_add_string(&file, "a,");
+    check_sample(&(struct sample){FORMAT_CSV, file.data, .expected = "!limit of 16384 cells"});
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    ADD_SAMPLES(tests, files);
+    tcase_add_test(tests, random_tables_read_back_with_any_separator);
+    tcase_add_test(tests, a_row_has_a_limit_on_its_cells);
+}
