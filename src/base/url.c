@@ -149,3 +149,37 @@ char *url_origin(const char *url)
     }
     return memory_printf("%s://%s:%s", scheme, host, port);
 }
+
+void url_unescape(struct buffer *out, struct text text)
+{
+    AUTO(curl_free_at) char *plain = NULL;
+    int length = 0;
+
+    if (text.length == 0) /* which libcurl would take for "up to the NUL" */
+        return;
+    plain = memory_check(curl_easy_unescape(NULL, text.data, (int)text.length, &length));
+    buffer_add(out, (struct text){plain, (size_t)length});
+}
+
+static struct text authority(const char *url)
+{
+    const char *start = url + scheme_length(url);
+
+    start += strspn(start, "/");
+    return (struct text){start, strcspn(start, "/?#")};
+}
+
+struct text url_userinfo(const char *url)
+{
+    struct text whole = authority(url);
+    const char *at = memrchr(whole.data, '@', whole.length);
+
+    return (struct text){whole.data, at ? (size_t)(at - whole.data) + 1 : 0};
+}
+
+const char *url_path(const char *url)
+{
+    struct text whole = authority(url);
+
+    return whole.data + whole.length;
+}

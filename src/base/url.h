@@ -15,3 +15,12 @@ char *url_origin(const char *url);
 
 /* Adds text with all but letters, digits and "-._~" percent-encoded. */
 void url_escape(struct buffer *out, struct text text);
+
+/* Adds text with its percent escapes decoded. */
+void url_unescape(struct buffer *out, struct text text);
+
+/* The "user:password@" in an absolute URL; empty, at the host, if there is none. */
+struct text url_userinfo(const char *url);
+
+/* What follows the host and port of an absolute URL. */
+const char *url_path(const char *url);

@@ -1,1 +1,27 @@
-sources += files()
+libraries += cc.find_library('resolv') # for base64
+
+sources += files(
+  'conceal.c',
+  'cookies.c',
+  'draft.c',
+  'easy.c',
+  'fetch.c',
+  'grant.c',
+  'hints.c',
+  'host.c',
+  'hosts.c',
+  'inflate.c',
+  'net.c',
+  'outgoing.c',
+  'pace.c',
+  'page.c',
+  'query.c',
+  'random.c',
+  'receive.c',
+  'retry.c',
+  'session.c',
+  'settle.c',
+  'site.c',
+  'token_file.c',
+  'transfer.c',
+)

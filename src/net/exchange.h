@@ -1,0 +1,39 @@
+/* One request and what came of it: what passes between a fetch and a transport. */
+#pragma once
+
+#include "base/error.h"
+#include "base/response.h"
+#include "job/job.h"
+
+struct cookie_jar;
+
+/* A request as it goes on the wire. */
+struct outgoing {
+    const struct transport *transport; /* timeouts, limits and TLS */
+    const char *method, *url, *origin;
+    struct header *headers; /* valid, and no name is there twice */
+    struct text body;       /* data is NULL if there is none */
+    const char *proxy;      /* NULL to go by the environment */
+    bool own;               /* the origin may see credentials, the client certificate included */
+    bool once;              /* it must not be sent again behind the caller's back */
+    struct cookie_jar *cookies;
+};
+
+struct exchange {
+    /* Set by the caller: called each time that the request is about to leave. */
+    void (*on_send)(void *context);
+    void *context;
+
+    /* Set by the transport. */
+    bool done;
+    int sends;                /* 0 proves that the server saw nothing */
+    struct response response; /* after a failure, as much as arrived */
+    bool failed;
+    unsigned failure;   /* failure_kind flags; 0 if no retry could help */
+    struct error error; /* just the cause, not yet concealed */
+};
+
+/* Ends the exchange as failed. */
+#define exchange_fail(exchange, kind, status, ...) \
+    ((exchange)->failed = true, (exchange)->failure = (kind), \
+     error_format(&(exchange)->error, status, __VA_ARGS__))

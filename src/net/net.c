@@ -1,0 +1,183 @@
+/* The loop that drives all fetches. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "net/fetch.h"
+#include "net/page.h"
+
+#include <math.h>
+
+/* While finished fetches are queued, the sockets are looked at no more often than this, since
+ * each look costs a system call for every transfer. */
+#define WORK_INTERVAL 0.001
+
+struct net *net_new(const struct net_options *options, struct error *err)
+{
+    struct transfers *transfers = transfers_new(err);
+
+    if (!transfers)
+        return NULL;
+
+    struct net *net = memory_zeroed(sizeof(*net));
+
+    net->options = *options;
+    net->transfers = transfers;
+    TAILQ_INIT(&net->live);
+    TAILQ_INIT(&net->finished);
+    return net;
+}
+
+static void free_errands(struct fetch_list *list)
+{
+    for (struct fetch *next = TAILQ_FIRST(list); next;) {
+        struct fetch *errand = next;
+
+        next = TAILQ_NEXT(errand, link);
+        fetch_free(errand);
+    }
+}
+
+void net_free(struct net *net)
+{
+    if (!net)
+        return;
+    free_errands(&net->live);
+    free_errands(&net->finished);
+    transfers_free(net->transfers);
+    session_free_all(net->sessions);
+    page_free_sites(net->sites);
+    hosts_done(&net->hosts);
+    free(net);
+}
+
+void net_restore_host(struct net *net, const struct host_state *state)
+{
+    struct host *host = hosts_use(&net->hosts, state->origin);
+    double now = clock_steady();
+
+    host_import(host, state, now, clock_wall());
+    hosts_release(&net->hosts, host, now);
+}
+
+struct net_counts net_counts(const struct net *net)
+{
+    return net->counts;
+}
+
+static void work(struct net *net)
+{
+    transfers_work(net->transfers);
+    net->started = false;
+    net->worked_at = clock_steady();
+}
+
+static void settle_all(struct net *net)
+{
+    for (struct fetch *next = TAILQ_FIRST(&net->live); next;) {
+        struct fetch *fetch = next;
+
+        next = TAILQ_NEXT(fetch, link);
+        if (fetch->state == FETCH_SENT && fetch->exchange.done)
+            fetch_settle(fetch, clock_steady());
+    }
+}
+
+/* Oldest first, so that a fetch that was refused is not overtaken for ever. Returns when to look
+ * again at the latest. */
+static double advance_all(struct net *net)
+{
+    double wake = INFINITY;
+
+    for (struct fetch *next = TAILQ_FIRST(&net->live); next;) {
+        struct fetch *fetch = next;
+
+        next = TAILQ_NEXT(fetch, link);
+        if (fetch->state == FETCH_WAITING)
+            wake = fmin(wake, fetch_advance(fetch, clock_steady()));
+    }
+    return wake;
+}
+
+static bool has_unsettled(const struct net *net)
+{
+    const struct fetch *fetch = TAILQ_FIRST(&net->live);
+
+    while (fetch && !(fetch->state == FETCH_SENT && fetch->exchange.done))
+        fetch = TAILQ_NEXT(fetch, link);
+    return fetch != NULL;
+}
+
+/* Reads what has arrived before sending more, since it may ask for a wait. */
+static double turn(struct net *net)
+{
+    double wake = INFINITY;
+
+    work(net);
+    settle_all(net);
+    do {
+        net->added = false;
+        wake = advance_all(net);
+    } while (net->added);
+    if (net->started)
+        work(net);
+    return wake;
+}
+
+struct fetch *net_fetch(struct net *net, const struct request *request)
+{
+    bool alone = TAILQ_EMPTY(&net->live);
+    struct fetch *fetch = page_begin(net, request);
+
+    /* Sent now, it travels while the caller deals with the page before. */
+    if (alone && fetch->state == FETCH_WAITING && !pawl_cancel_requested(net->options.cancel)) {
+        fetch_advance(fetch, clock_steady());
+        work(net);
+    }
+    return fetch;
+}
+
+/* The oldest finished fetch; NULL if that was an errand, which is dealt with here. */
+static struct fetch *take_finished(struct net *net)
+{
+    struct fetch *fetch = TAILQ_FIRST(&net->finished);
+
+    TAILQ_REMOVE(&net->finished, fetch, link);
+    fetch->state = FETCH_RETURNED;
+    if (!fetch->plan.done)
+        return fetch;
+    fetch->plan.done(fetch->plan.context, &fetch->result);
+    fetch_free(fetch);
+    return NULL;
+}
+
+struct fetch *net_wait(struct net *net, double timeout)
+{
+    double end = clock_steady() + timeout;
+
+    while (!pawl_cancel_requested(net->options.cancel)) {
+        bool is_fresh =
+            !TAILQ_EMPTY(&net->finished) && clock_steady() < net->worked_at + WORK_INTERVAL;
+        double wake = is_fresh ? 0 : turn(net);
+
+        if (!TAILQ_EMPTY(&net->finished)) {
+            struct fetch *fetch = take_finished(net);
+
+            if (fetch)
+                return fetch;
+        } else if (clock_steady() >= end) {
+            break;
+        } else if (!has_unsettled(net)) {
+            transfers_wait(net->transfers, fmin(wake, end), net->options.cancel);
+        }
+    }
+    return NULL;
+}
+
+void *fetch_context(const struct fetch *fetch)
+{
+    return fetch->request.context;
+}
+
+struct fetch_result *fetch_result(struct fetch *fetch)
+{
+    return &fetch->result;
+}

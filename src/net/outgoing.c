@@ -1,0 +1,132 @@
+#include "net/outgoing.h"
+
+#include "base/json.h"
+#include "net/conceal.h"
+
+#include <strings.h>
+
+/* Any other header of a job may be a key, even one that is written out in the job file. */
+static bool is_harmless(const char *name)
+{
+    static const char *const harmless[] = {
+        "Accept", "Accept-Charset", "Accept-Encoding",   "Accept-Language",
+        "From",   "Cache-Control",  "Content-Type",      "User-Agent",
+        "Range",  "If-None-Match",  "If-Modified-Since", "Idempotency-Key",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        if (strcasecmp(name, harmless[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *outgoing_header(const struct outgoing *outgoing, const char *name)
+{
+    for (const struct header *header = outgoing->headers; header; header = header->next) {
+        if (strcasecmp(header->name, name) == 0)
+            return header->value;
+    }
+    return NULL;
+}
+
+/* The first of a name stands. */
+static void add_header(struct outgoing *outgoing, const char *name, const char *value,
+                       struct arena *arena)
+{
+    struct header **end = &outgoing->headers;
+
+    if (!value || outgoing_header(outgoing, name))
+        return;
+    while (*end)
+        end = &(*end)->next;
+    *end = ARENA_NEW(arena, struct header, 1);
+    **end = (struct header){name, value, NULL};
+}
+
+/* libcurl sends headers as they are, so a line end in one would start another. */
+static bool check_header(const char *name, struct text value, struct error *err)
+{
+    bool valid = name[0] != '\0';
+
+    for (const char *at = name; *at; at++)
+        valid = valid && *at > ' ' && *at < 0x7F && *at != ':' && *at != ';';
+    if (!valid)
+        return error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not a valid header name", name);
+    for (size_t i = 0; i < value.length; i++) {
+        unsigned char c = (unsigned char)value.data[i];
+
+        if ((c < ' ' && c != '\t') || c == 0x7F)
+            return error_set(err, PAWL_BAD_DATA,
+                             "the value for the header %s holds a line end or another control "
+                             "character, so it was not sent",
+                             name);
+    }
+    return true;
+}
+
+static bool add_drafted_headers(struct outgoing *outgoing, const struct draft *draft,
+                                const struct secrets *secrets, struct arena *arena,
+                                struct error *err)
+{
+    VALUE_FOR_EACH(header, draft->headers) {
+        const char *name = header->name.data;
+        struct text value = text_trim(json_plain(arena, header));
+
+        if (header->type == VALUE_NULL ||
+            (!draft->body.data && strcasecmp(name, "Content-Type") == 0 && draft->content_type) ||
+            (!outgoing->own && (!is_harmless(name) || conceal_needed(secrets, value))))
+            continue;
+        if (!check_header(name, value, err))
+            return false;
+        add_header(outgoing, name, arena_copy(arena, value).data, arena);
+    }
+    return true;
+}
+
+static bool check_foreign(const struct draft *draft, const struct secrets *secrets,
+                          struct error *err)
+{
+    /* A short secret may well be a word in a path or a host name by chance. */
+    bool in_url = secrets_found(secrets, text_of(draft->url)) ||
+                  conceal_needed(secrets, text_of(draft->url + strcspn(draft->url, "?")));
+    bool in_body = draft->body.data && (draft->secret_body || secrets_found(secrets, draft->body));
+
+    if (!in_url && !in_body)
+        return true;
+    return error_set(err, PAWL_REFUSED,
+                     "not sent, because the %s holds a secret and this is another origin than the "
+                     "job's; if it is the same service, list it in \"mirrors\"",
+                     in_url ? "URL" : "body");
+}
+
+bool outgoing_build(const struct draft *draft, const char *origin, const struct site *site,
+                    const struct home *home, struct credentials credentials, struct arena *arena,
+                    struct outgoing *outgoing, struct error *err)
+{
+    const char *authorization = credentials.authorization;
+
+    *outgoing = (struct outgoing){
+        .transport = site->transport,
+        .method = draft->method,
+        .url = draft->url,
+        .origin = origin,
+        .body = draft->body,
+        .proxy = site->proxy,
+        .own = home != NULL,
+        .cookies = home ? credentials.cookies : NULL,
+    };
+    if ((!home && !check_foreign(draft, site->secrets, err)) ||
+        (authorization && !check_header("Authorization", text_of(authorization), err)) ||
+        !add_drafted_headers(outgoing, draft, site->secrets, arena, err))
+        return false;
+    if (home)
+        add_header(outgoing, "Authorization", authorization ? authorization : home->authorization,
+                   arena);
+    add_header(outgoing, "User-Agent", "pawl/" PAWL_VERSION, arena);
+    add_header(outgoing, "Accept", draft->accept, arena);
+    add_header(outgoing, "Accept-Encoding", "gzip, deflate", arena);
+    if (draft->body.data)
+        add_header(outgoing, "Content-Type", draft->content_type, arena);
+    return true;
+}

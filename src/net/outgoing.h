@@ -1,0 +1,22 @@
+/* Turns a draft into what goes on the wire. This is where credentials are kept from other
+ * origins. */
+#pragma once
+
+#include "net/draft.h"
+#include "net/exchange.h"
+
+/* What the job's auth adds to a request; either may be NULL. */
+struct credentials {
+    const char *authorization;
+    struct cookie_jar *cookies;
+};
+
+/* home is the site's entry for origin, or NULL if that may see no credentials: then those in
+ * headers are left out, and one in the URL or the body is PAWL_REFUSED. The result borrows draft
+ * and origin. */
+MUST_USE bool outgoing_build(const struct draft *draft, const char *origin, const struct site *site,
+                             const struct home *home, struct credentials credentials,
+                             struct arena *arena, struct outgoing *outgoing, struct error *err);
+
+/* NULL if there is no header of that name. */
+const char *outgoing_header(const struct outgoing *outgoing, const char *name);

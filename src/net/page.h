@@ -1,0 +1,12 @@
+/* Turns the caller's request for a table's page into a fetch. */
+#pragma once
+
+#include "net/net.h"
+
+struct table_site;
+
+/* A request that cannot be planned gives a fetch that has failed. */
+struct fetch *page_begin(struct net *net, const struct request *request);
+
+/* Frees a table's site and those that were made before it. */
+void page_free_sites(struct table_site *newest);

@@ -1,0 +1,100 @@
+#include "net/query.h"
+
+#include "base/json.h"
+#include "base/url.h"
+
+static void link_pair(struct query *query, struct pair *pair)
+{
+    pair->next = NULL;
+    *(query->last ? &query->last->next : &query->first) = pair;
+    query->last = pair;
+}
+
+void query_add(struct query *query, const struct pair *pair)
+{
+    struct pair *copy = ARENA_NEW(query->arena, struct pair, 1);
+
+    *copy = *pair;
+    link_pair(query, copy);
+}
+
+struct query query_parse(struct arena *arena, const char *url)
+{
+    struct query query = {.arena = arena, .before = {url, strcspn(url, "?#")}};
+    AUTO(buffer_done) struct buffer name = {0};
+
+    for (const char *at = url + query.before.length; *at && *at != '#';) {
+        struct text text = {at + 1, strcspn(at + 1, "&#")};
+
+        buffer_truncate(&name, 0);
+        url_unescape(&name, (struct text){text.data, strcspn(text.data, "=&#")});
+        query_add(&query, &(struct pair){arena_copy(arena, buffer_text(&name)).data, text, NULL});
+        at = text.data + text.length;
+    }
+    return query;
+}
+
+bool query_has(const struct query *query, const char *name)
+{
+    const struct pair *pair = query->first;
+
+    while (pair && strcmp(pair->name, name) != 0)
+        pair = pair->next;
+    return pair != NULL;
+}
+
+void query_filter(struct query *query, bool (*keep)(const void *context, const struct pair *pair),
+                  const void *context)
+{
+    struct pair *next = query->first;
+
+    query->first = query->last = NULL;
+    while (next) {
+        struct pair *pair = next;
+
+        next = pair->next;
+        if (keep(context, pair))
+            link_pair(query, pair);
+    }
+}
+
+static bool has_other_name(const void *name, const struct pair *pair)
+{
+    return strcmp(pair->name, name) != 0;
+}
+
+static void add_value(struct query *query, const char *name, const struct value *value)
+{
+    AUTO(buffer_done) struct buffer text = {0};
+
+    if (!value || value->type == VALUE_NULL)
+        return;
+    url_escape(&text, text_of(name));
+    buffer_add_char(&text, '=');
+    url_escape(&text, json_plain(query->arena, value));
+    query_add(query, &(struct pair){name, arena_copy(query->arena, buffer_text(&text)), NULL});
+}
+
+void query_set(struct query *query, const char *name, const struct value *value)
+{
+    query_filter(query, has_other_name, name);
+    if (!value_is(value, VALUE_ARRAY)) {
+        add_value(query, name, value);
+        return;
+    }
+    VALUE_FOR_EACH(element, json_unfold(query->arena, value, 1))
+        add_value(query, name, element);
+}
+
+struct text query_text(const struct query *query)
+{
+    AUTO(buffer_done) struct buffer text = {0};
+
+    buffer_add(&text, query->before);
+    for (const struct pair *pair = query->first; pair; pair = pair->next) {
+        if (pair != query->first || query->before.length > 0)
+            buffer_add_char(&text, pair == query->first ? '?' : '&');
+        buffer_add(&text, pair->text);
+    }
+    return arena_copy(query->arena, buffer_text(&text));
+}

@@ -1,0 +1,6 @@
+/* Randomness for jitter and idempotency keys. */
+#pragma once
+
+#include "base/common.h"
+
+uint64_t random_bits(void);

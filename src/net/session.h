@@ -1,0 +1,40 @@
+/* One auth setting's credentials through a run: the token, its renewal, and cookies. */
+#pragma once
+
+#include "net/outgoing.h"
+
+struct session;
+
+/* What one fetch has seen of its session. Start from all zero. */
+struct session_view {
+    unsigned generation; /* of the credentials that it last took */
+    int renewals;        /* that it has waited for in this attempt */
+    bool waiting;
+};
+
+enum session_state { SESSION_READY, SESSION_RENEWING, SESSION_FAILED };
+
+/* Finds or starts the session for auth. NULL on failure, as when a secret is missing. */
+MUST_USE struct session *session_open(struct net *net, const struct auth *auth,
+                                      const struct bindings *bindings, struct error *err);
+
+/* Frees the session and those that were opened before it. Free the fetches first. */
+void session_free_all(struct session *newest);
+
+/* Starts a renewal, over transport, if one is due. While SESSION_RENEWING, ask again later. */
+MUST_USE enum session_state session_prepare(struct session *session, struct session_view *view,
+                                            const struct transport *transport, double now,
+                                            struct error *err);
+
+/* Whether the credentials have changed since view took them. */
+bool session_moved_on(const struct session *session, const struct session_view *view);
+
+/* Copies the current credentials to arena, and sets *token unless there is none. */
+struct credentials session_take(struct session *session, struct session_view *view,
+                                struct arena *arena, const struct value **token);
+
+/* The server has turned down the credentials that view took. False if they cannot be renewed. */
+MUST_USE bool session_reject(struct session *session, const struct session_view *view);
+
+/* Makes the cookies that a response sets known as secrets. */
+void session_note_cookies(struct session *session, const struct response *response);

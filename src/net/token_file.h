@@ -1,0 +1,13 @@
+/* Rotated refresh tokens: a JSON object in a file that only its owner can read. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* Leaves *token alone if there is no file, or no such entry in it. */
+MUST_USE bool token_file_load(const char *path, const char *key, struct arena *arena,
+                              struct text *token, struct error *err);
+
+/* The token is on disk when this returns. */
+MUST_USE bool token_file_save(const char *path, const char *key, struct text token,
+                              struct error *err);
