@@ -9,10 +9,16 @@ PAGING = {
     "page": {"type": "page", "param": "page"},
     "offset": {"type": "offset", "param": "offset"},
 }
+SINCE = {"params": {"since": "{{since}}"}, "incremental": {"field": "at", "unit": "number"}}
 
 
 def records(*ids, **fields):
     return [{"id": n, **fields} for n in ids]
+
+
+def stamped(*ids):
+    """Records for SINCE, whose "at" is ten times their id."""
+    return [{"id": n, "at": n * 10} for n in ids]
 
 
 def upto(last):
