@@ -173,6 +173,9 @@ struct table {
     /* The names of the secrets that its settings use. */
     struct names secrets;
 
+    /* The same for environment variables. While one is unset, the definitions mean nothing. */
+    struct names variables;
+
     /* To notice a changed job file. None depends on layout, member order, or secrets' values. */
     const char *key_definition; /* the key as JSON, with the selectors or templates behind it */
     uint64_t definition;      /* all that decides which rows it gets and what they hold, but for: */

@@ -1,0 +1,221 @@
+/* The job as a whole: its database, its tables, and how they bear on each other. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "job/job_text.h"
+#include "job/sections.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { MAX_JOB_MIB = 64 };
+
+static bool is_named_after(const char *name, const char *other, const char *suffix)
+{
+    size_t length = strlen(other);
+
+    return strncasecmp(name, other, length) == 0 && strcasecmp(name + length, suffix) == 0;
+}
+
+static bool check_table_name(struct loader *loader, const struct value *tables,
+                             const struct value *own)
+{
+    const char *name = own->name.data;
+
+    if (!name[0])
+        return loader_fail(loader, own, "a table needs a name");
+    if (strncasecmp(name, "_pawl", 5) == 0 || strncasecmp(name, "sqlite_", 7) == 0)
+        return loader_fail(loader, own,
+                           "names that start with _pawl or sqlite_ are reserved; choose another");
+    VALUE_FOR_EACH(other, tables) {
+        if (other->source.data < own->source.data && is_named_after(name, other->name.data, ""))
+            return loader_fail(loader, own,
+                               "collides with the table \"%s\", since SQLite ignores letter case; "
+                               "choose another name",
+                               other->name.data);
+        if (is_named_after(name, other->name.data, "_staging") ||
+            is_named_after(name, other->name.data, "_history"))
+            return loader_fail(loader, own,
+                               "pawl needs this name for the table \"%s\"; choose another",
+                               other->name.data);
+    }
+    return true;
+}
+
+/* A follower finds the changed rows of its parent by their round. */
+static void index_by_round(struct arena *arena, struct table *table)
+{
+    static const char *const round[] = {"_round"};
+    struct names *indexes = ARENA_NEW(arena, struct names, table->index_count + 1);
+
+    for (size_t i = 0; i < table->index_count; i++) {
+        indexes[i] = table->indexes[i];
+        if (indexes[i].count == 1 && strcmp(indexes[i].names[0], round[0]) == 0)
+            return;
+    }
+    indexes[table->index_count++] = (struct names){round, 1};
+    table->indexes = indexes;
+}
+
+static bool link_parent(struct loader *loader, struct table *tables, size_t index)
+{
+    struct for_each *for_each = (struct for_each *)tables[index].for_each;
+    const struct value *value = setting_given(value_member(loader->merged, "for_each"), "table");
+    struct spelling spelling = {.wanted = for_each->table};
+    size_t place = 0;
+
+    VALUE_FOR_EACH(other, value_member(loader->root, "tables")) {
+        spelling_offer(&spelling, other->name.data);
+        if (strcasecmp(other->name.data, for_each->table) != 0) {
+            place++;
+            continue;
+        }
+        if (place >= index)
+            return loader_fail(loader, value,
+                               "tables run in the file's order, so \"%s\" must be another table "
+                               "that comes earlier",
+                               other->name.data);
+        for_each->table = other->name.data;
+        if (for_each->only_changed)
+            index_by_round(loader->arena, &tables[place]);
+        return true;
+    }
+    return !for_each->only_changed ||
+           loader_fail(loader, value,
+                       "\"only_changed\" needs a table of this job, and there is no \"%s\"; the "
+                       "nearest is \"%s\"",
+                       for_each->table, spelling.best);
+}
+
+/* The same settings log in at different places if their URL is relative. */
+static uint64_t auth_identity(const struct loader *loader, const struct transport *transport)
+{
+    const struct template *url = auth_url(transport->auth);
+    const char *base = url && !url_is_absolute(url) ? transport->base_url : NULL;
+
+    return text_hash(text_of(base ? base : ""),
+                     value_digest(setting_given(loader->merged, "auth")));
+}
+
+static void share_auth(struct table *tables, const uint64_t *identities, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (identities[i] == identities[index])
+            tables[index].transport.auth = tables[i].transport.auth;
+    }
+}
+
+static bool read_tables(struct loader *loader, const struct value *value, void *field)
+{
+    struct pawl_job *job = field;
+    struct table *tables = ARENA_NEW(loader->arena, struct table, value_count(value));
+    uint64_t *identities = ARENA_NEW(loader->arena, uint64_t, value_count(value));
+
+    if (value->type != VALUE_OBJECT || !value->child)
+        return loader_fail(loader, value,
+                           "must name a table, as in {\"items\": {\"url\": ..., \"key\": \"id\"}}");
+    job->tables = tables;
+    VALUE_FOR_EACH(own, value) {
+        size_t index = job->table_count++;
+        struct table *table = &tables[index];
+        struct loader inner = *loader;
+
+        if (!check_table_name(loader, value, own) || !read_table(&inner, own, table) ||
+            (table->for_each && table->for_each->table && !link_parent(&inner, tables, index)))
+            return false;
+        identities[index] = auth_identity(&inner, &table->transport);
+        share_auth(tables, identities, index);
+    }
+    return true;
+}
+
+static const struct setting top_settings[] = {
+    {"$schema", .read = read_nothing},
+    {"database", offsetof(struct pawl_job, database), .read = read_string},
+    {"tables", 0, .read = read_tables, .required = true},
+    {0},
+};
+
+static void resolve_database(struct pawl_job *job)
+{
+    const char *state = getenv("STATE_DIRECTORY");
+    struct text folder = path_folder(job->path);
+
+    if (!job->database) {
+        struct text name = text_of(job->path + folder.length);
+        const char *dot = strrchr(name.data, '.');
+
+        if (dot && strcasecmp(dot, ".json") == 0)
+            name.length = (size_t)(dot - name.data);
+        job->database = arena_printf(&job->arena, "%.*s.db", TEXT_ARGS(name));
+    }
+
+    /* systemd joins several directories by colons. */
+    if (state && *state)
+        folder = (struct text){state, strcspn(state, ":")};
+    job->database = path_resolve(&job->arena, folder, job->database);
+}
+
+struct pawl_job *job_parse(const char *path, struct text text, struct error *err)
+{
+    AUTO(pawl_job_free_at) struct pawl_job *job = memory_zeroed(sizeof(*job));
+    struct loader loader = {.arena = &job->arena, .text = text, .err = err};
+
+    job->path = loader.path = arena_copy(&job->arena, text_of(path)).data;
+    loader.root = job_text_parse(&job->arena, path, &loader.text, err);
+    if (!loader.root || !read_top(&loader, top_settings, job))
+        return NULL;
+    resolve_database(job);
+    return TAKE(job);
+}
+
+struct pawl_job *job_load(const char *path, struct error *err)
+{
+    AUTO(buffer_done) struct buffer contents = {0};
+
+    if (file_read(path, (size_t)MAX_JOB_MIB << 20, &contents))
+        return job_parse(path, buffer_text(&contents), err);
+    if (errno == EFBIG)
+        error_format(err, PAWL_BAD_CONFIG, "%s is over the limit of %d MiB for a job file", path,
+                     MAX_JOB_MIB);
+    else
+        error_format(err, PAWL_BAD_CONFIG, "cannot read the job file %s: %s%s", path,
+                     strerror(errno), errno == ENOENT ? "; 'pawl init URL' prints one" : "");
+    return NULL;
+}
+
+struct pawl_job *pawl_job_load(const char *path, struct pawl_error *error)
+{
+    AUTO(buffer_done) struct buffer line = {0};
+    struct error err;
+    struct pawl_job *job = job_load(path, &err);
+
+    if (job || !error)
+        return job;
+    buffer_add_printable(&line, text_of(err.message));
+    error->status = err.status;
+    snprintf(error->message, sizeof(error->message), "%.*s",
+             TEXT_ARGS(text_head(buffer_text(&line), sizeof(error->message) - 1)));
+    return NULL;
+}
+
+void pawl_job_free(struct pawl_job *job)
+{
+    if (job)
+        arena_done(&job->arena);
+    free(job);
+}
+
+const struct table *job_table(const struct pawl_job *job, const char *name, struct error *err)
+{
+    struct spelling spelling = {.wanted = name};
+
+    for (size_t i = 0; i < job->table_count; i++) {
+        if (strcasecmp(job->tables[i].name, name) == 0)
+            return &job->tables[i];
+        spelling_offer(&spelling, job->tables[i].name);
+    }
+    error_format(err, PAWL_USAGE, "%s has no table \"%s\"; did you mean \"%s\"?", job->path, name,
+                 spelling.best);
+    return NULL;
+}

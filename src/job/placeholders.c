@@ -1,0 +1,205 @@
+/* Checks that each placeholder has something behind it, and may stand where it does. */
+#include "job/sections.h"
+
+#define SETTINGS (PLACEHOLDER_ENV | PLACEHOLDER_SECRET)
+#define SECRETS (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN)
+
+/* A kind of setting that is a template. */
+struct place {
+    const char *name;
+    unsigned allowed;
+    bool needed; /* it cannot be left out, even where it is just one placeholder */
+};
+
+static const struct place in_url = {"a URL", ~0U, true};
+static const struct place in_request = {"a request", ~0U, false};
+static const struct place in_columns = {"\"columns\"", ~(unsigned)SECRETS, false};
+static const struct place in_auth = {"\"auth\"", SETTINGS | PLACEHOLDER_NOW, true};
+static const struct place in_proxy = {"\"proxy\"", SETTINGS, true};
+static const struct place in_start = {"\"start\"", ~(unsigned)(SECRETS | PLACEHOLDER_CURSOR),
+                                      false};
+static const struct place in_windows = {
+    "\"windows\"", PLACEHOLDER_SINCE | PLACEHOLDER_NOW | PLACEHOLDER_ENV, true};
+
+struct survey {
+    struct loader *loader;
+    struct table *table;
+    struct for_each *for_each;
+};
+
+static void add_name(struct arena *arena, struct names *names, struct text name)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        if (text_is(name, names->names[i]))
+            return;
+    }
+
+    const char **longer = ARENA_NEW(arena, const char *, names->count + 1);
+
+    for (size_t i = 0; i < names->count; i++)
+        longer[i] = names->names[i];
+    longer[names->count] = arena_copy(arena, name).data;
+    *names = (struct names){longer, names->count + 1};
+}
+
+/* What the table lacks for the placeholder to mean anything; NULL if nothing. */
+static const char *lacking(const struct table *table, const struct reference *reference)
+{
+    const struct auth *auth = table->transport.auth;
+    const struct incremental *incremental = table->incremental;
+
+    switch (reference->kind) {
+    case PLACEHOLDER_CURSOR:
+        return table->paging.type == PAGING_LINK || table->paging.type == PAGING_NONE
+                   ? "\"paginate\" with the type cursor, page or offset"
+                   : NULL;
+    case PLACEHOLDER_SINCE:
+        if (!incremental || !incremental->field)
+            return "\"incremental\" with a \"field\"";
+        return reference->time_format && incremental->unit == UNIT_NUMBER
+                   ? "a time, but the \"unit\" is \"number\"; remove the format"
+                   : NULL;
+    case PLACEHOLDER_EACH:
+        return table->for_each ? NULL : "\"for_each\"";
+    case PLACEHOLDER_TOKEN:
+        return auth && (auth->type == AUTH_OAUTH2 || auth->login_token)
+                   ? NULL
+                   : "\"auth\" with the type oauth2, or login and a \"token\"";
+    default:
+        return NULL;
+    }
+}
+
+/* The setting whose "start" would give it a first value; NULL if it always has one. */
+static const char *unstarted(const struct table *table, const struct reference *reference)
+{
+    if (reference->kind == PLACEHOLDER_SINCE)
+        return table->incremental->start ? NULL : "incremental";
+    if (reference->kind != PLACEHOLDER_CURSOR || table->paging.type != PAGING_CURSOR)
+        return NULL;
+    if (!table->paging.start)
+        return "paginate";
+
+    const struct reference *start = template_references(table->paging.start);
+
+    return start && start->string == template_source(table->paging.start) ? unstarted(table, start)
+                                                                          : NULL;
+}
+
+/* Where the items are known now, a wrong member is found by filling it in for each. */
+static bool check_members(const struct survey *survey, const struct reference *reference)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct loader *loader = survey->loader;
+    const struct template *alone = template_compile(
+        loader->arena, value_string(loader->arena, text_of(reference->written)), loader->err);
+
+    if (survey->for_each->source == EACH_WINDOWS && reference->name &&
+        strcmp(reference->name, "from") != 0 && strcmp(reference->name, "to") != 0)
+        return loader_fail(loader, reference->string,
+                           "%s: a window has {{each.from}} and {{each.to}}", reference->written);
+    VALUE_FOR_EACH(item, survey->for_each->values) {
+        const struct value *filled = NULL;
+
+        if (!template_fill(alone, &(struct bindings){.each = item}, &arena, &filled, loader->err))
+            return loader_locate(loader, item);
+        arena_clear(&arena);
+    }
+    return true;
+}
+
+static bool note(const struct survey *survey, const struct reference *reference)
+{
+    struct arena *arena = survey->loader->arena;
+    const char *name = reference->name;
+
+    if (reference->kind == PLACEHOLDER_SECRET)
+        add_name(arena, &survey->table->secrets, text_of(name));
+    if (reference->kind == PLACEHOLDER_ENV)
+        add_name(arena, &survey->table->variables, text_of(name));
+    if (reference->kind != PLACEHOLDER_EACH || !survey->for_each)
+        return true;
+    if (name)
+        add_name(arena, &survey->for_each->used, (struct text){name, strcspn(name, ".")});
+    else
+        survey->for_each->uses_whole = true;
+    return check_members(survey, reference);
+}
+
+static bool check_reference(const struct survey *survey, const struct reference *reference,
+                            const struct place *place)
+{
+    struct loader *loader = survey->loader;
+    const char *lack = lacking(survey->table, reference);
+
+    if (!(place->allowed & reference->kind))
+        return loader_fail(loader, reference->string, "%s cannot stand in %s%s", reference->written,
+                           place->name,
+                           reference->kind == PLACEHOLDER_SECRET ? ", which is saved" : "");
+    if (lack)
+        return loader_fail(loader, reference->string, "%s needs %s", reference->written, lack);
+
+    const char *setting = unstarted(survey->table, reference);
+
+    if (setting && (place->needed || !reference->alone))
+        return loader_fail(loader, reference->string,
+                           "%s is unset at first, and cannot be left out here; give \"%s\" a "
+                           "\"start\", or make it the whole value of a parameter",
+                           reference->written, setting);
+    return note(survey, reference);
+}
+
+static bool check(const struct survey *survey, const struct template *template,
+                  const struct place *place)
+{
+    for (const struct reference *reference = template_references(template); reference;
+         reference = reference->next) {
+        if (!check_reference(survey, reference, place))
+            return false;
+    }
+    return true;
+}
+
+static bool check_request(const struct survey *survey, const struct request_spec *request,
+                          const struct place *url, const struct place *rest)
+{
+    return check(survey, request->url, url) && check(survey, request->params, rest) &&
+           check(survey, request->headers, rest) && check(survey, request->body, rest) &&
+           check(survey, request->form, rest);
+}
+
+static bool check_auth(const struct survey *survey, const struct auth *auth)
+{
+    const struct template *templates[] = {auth->token,         auth->username,     auth->password,
+                                          auth->token_url,     auth->client_id,    auth->scope,
+                                          auth->client_secret, auth->refresh_token};
+
+    for (size_t i = 0; i < COUNT_OF(templates); i++) {
+        if (!check(survey, templates[i], &in_auth))
+            return false;
+    }
+    return check_request(survey, &auth->request, &in_auth, &in_auth);
+}
+
+bool finish_placeholders(struct loader *loader, struct table *table)
+{
+    /* It was made for this table alone, and is constant only to the table's readers. */
+    struct for_each *for_each = (struct for_each *)table->for_each;
+    struct survey survey = {loader, table, for_each};
+
+    if (!check(&survey, table->paging.start, &in_start) ||
+        !check_request(&survey, &table->request, &in_url, &in_request) ||
+        !check(&survey, table->transport.proxy, &in_proxy) ||
+        (table->transport.auth && !check_auth(&survey, table->transport.auth)))
+        return false;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!check(&survey, table->columns[i].template, &in_columns))
+            return false;
+    }
+    if (for_each && !(table_request_uses(table) & PLACEHOLDER_EACH))
+        return loader_fail(loader, setting_given(loader->merged, "for_each"),
+                           "every item would get the same request; put {{each}} or {{each.NAME}} "
+                           "in it");
+    return !for_each || (check(&survey, for_each->from, &in_windows) &&
+                         check(&survey, for_each->to, &in_windows));
+}

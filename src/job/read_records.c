@@ -1,0 +1,161 @@
+/* Where the records are, and what is kept of them. */
+#include "base/json.h"
+#include "job/sections.h"
+
+#include <strings.h>
+
+static const char *const formats[] = {"json", "jsonl", "csv", "xml", "html", NULL};
+
+static bool read_delimiter(struct loader *loader, const struct value *value, void *field)
+{
+    *(char *)field = value->text.data[0];
+    return (value->type == VALUE_STRING && value->text.length == 1 &&
+            !strchr("\"\r\n", value->text.data[0])) ||
+           loader_fail(loader, value, "must be one ASCII character, such as \";\" or \"\\t\"");
+}
+
+static bool read_empty(struct loader *loader, const struct value *value, void *field)
+{
+    static const struct condition always = {.source = "true"};
+
+    *(const struct condition **)field = value->type == VALUE_TRUE ? &always : NULL;
+    return value->type == VALUE_TRUE || value->type == VALUE_FALSE ||
+           read_condition(loader, value, field);
+}
+
+static bool read_fields(struct loader *loader, const struct value *value, void *field)
+{
+    struct decoding *decoding = field;
+
+    decoding->header_row = strcasecmp(value->text.data, "header") == 0;
+    if (decoding->header_row)
+        return true;
+    if (value->type != VALUE_ARRAY || !value->child)
+        return loader_fail(loader, value, "must be a list of names, or \"header\"");
+    VALUE_FOR_EACH(name, value) {
+        for (const struct value *later = name->next; later; later = later->next) {
+            if (name->type == VALUE_STRING && text_equal(name->text, later->text))
+                return loader_fail(loader, later, "\"%s\" is given twice", name->text.data);
+        }
+    }
+    return read_names(loader, value, &decoding->fields);
+}
+
+static bool read_index(struct loader *loader, const struct value *value, void *field)
+{
+    return read_names(loader, value, field) &&
+           (((struct names *)field)->count > 0 || loader_fail(loader, value, "needs a column"));
+}
+
+static bool read_indexes(struct loader *loader, const struct value *value, void *field)
+{
+    struct table *table = field;
+
+    table->indexes =
+        read_list(loader, value, read_index, sizeof(struct names), &table->index_count);
+    return table->indexes;
+}
+
+static bool read_on_bad_record(struct loader *loader, const struct value *value, void *field)
+{
+    static const char *const choices[] = {"fail", "reject", NULL};
+    int choice = 0;
+    bool valid = read_choice(loader, value, choices, &choice);
+
+    *(bool *)field = choice == 1;
+    return valid;
+}
+
+#define TABLE(member) offsetof(struct table, member)
+
+/* Selectors are checked against the format, and the key looks at fields and columns. */
+const struct setting record_settings[] = {
+    {"format", TABLE(decoding.format), .choices = formats},
+    {"encoding", TABLE(decoding.encoding), .read = read_string},
+    {"delimiter", TABLE(decoding.delimiter), .read = read_delimiter},
+    {"records", TABLE(decoding.records), .read = read_selector},
+    {"empty", TABLE(decoding.empty), .read = read_empty},
+    {"fields", TABLE(decoding), .read = read_fields},
+    {"columns", 0, .read = read_columns},
+    {"key", 0, .read = read_key},
+    {"only_columns", TABLE(only_columns), .read = read_bool},
+    {"indexes", 0, .read = read_indexes},
+    {"raw", TABLE(raw), .read = read_bool},
+    {"on_bad_record", TABLE(reject_bad_records), .read = read_on_bad_record},
+    {0},
+};
+
+static bool check_fit_to_format(struct loader *loader, enum format format)
+{
+    static const struct {
+        const char *name;
+        unsigned formats;
+    } limited[] = {
+        {"delimiter", FLAG(FORMAT_CSV)},
+        {"fields", FLAG(FORMAT_JSON) | FLAG(FORMAT_JSONL) | FLAG(FORMAT_CSV)},
+        {"records", ~FLAG(FORMAT_CSV)},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(limited); i++) {
+        const struct value *value = setting_given(loader->merged, limited[i].name);
+
+        if (value && !(limited[i].formats & FLAG(format)) && !text_is(value->text, "$"))
+            return loader_fail(loader, value, "does not apply to \"format\": \"%s\"; %s",
+                               formats[format],
+                               loader_inherits(loader, value) ? "set it to null in that table"
+                                                              : "remove it, or change the format");
+    }
+    return true;
+}
+
+static bool finish_decoding(struct loader *loader, struct decoding *decoding)
+{
+    const struct value *records = setting_given(loader->merged, "records");
+
+    if (!check_fit_to_format(loader, decoding->format))
+        return false;
+    if (decoding->format >= FORMAT_XML && (!records || decoding->records->kind != SELECTOR_XPATH))
+        return loader_fail(loader, records ? records : loader->own,
+                           "%s needs \"records\" to select elements, as in \"%s\"",
+                           formats[decoding->format],
+                           decoding->format == FORMAT_XML ? "xpath://item" : "css:div.item");
+    if (records && decoding->records->kind == SELECTOR_HEADER)
+        return loader_fail(loader, records, "records are in the body, not in a header");
+    if (!records)
+        decoding->records = selector_compile(loader->arena, "$", loader->err);
+    if (decoding->format == FORMAT_CSV && decoding->fields.count == 0)
+        decoding->header_row = true;
+    return true;
+}
+
+static bool check_indexed(struct loader *loader, const struct table *table, const char *name)
+{
+    struct spelling spelling = {.wanted = name};
+
+    for (size_t i = 0; i < table->column_count; i++)
+        spelling_offer(&spelling, table->columns[i].name);
+    return name[0] == '_' || spelling.distance == 0 ||
+           loader_fail(loader, setting_given(loader->merged, "indexes"),
+                       "with \"only_columns\" there is no column \"%s\"; the nearest is \"%s\"",
+                       name, spelling.best);
+}
+
+bool finish_records(struct loader *loader, struct table *table)
+{
+    if (!finish_decoding(loader, &table->decoding))
+        return false;
+    if (!table->key_definition)
+        return loader_fail(loader, loader->own,
+                           "needs \"key\": the field that tells one record from another, such as "
+                           "\"id\", or \"_hash\" to go by content");
+    if (table->only_columns && table->column_count == 0)
+        return loader_fail(loader, setting_given(loader->merged, "only_columns"),
+                           "leaves nothing to store; add \"columns\"");
+    for (size_t i = 0; table->only_columns && i < table->index_count; i++) {
+        for (size_t j = 0; j < table->indexes[i].count; j++) {
+            if (!check_indexed(loader, table, table->indexes[i].names[j]))
+                return false;
+        }
+    }
+    return true;
+}

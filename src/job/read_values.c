@@ -1,0 +1,264 @@
+/* The kinds of value that many settings share. */
+#include "base/duration.h"
+#include "base/json.h"
+#include "job/loader.h"
+
+bool read_nothing(struct loader *loader, const struct value *value, void *field)
+{
+    (void)loader;
+    (void)value;
+    (void)field;
+    return true;
+}
+
+bool read_bool(struct loader *loader, const struct value *value, void *field)
+{
+    *(bool *)field = value->type == VALUE_TRUE;
+    return value->type == VALUE_TRUE || value->type == VALUE_FALSE ||
+           loader_fail(loader, value, "must be true or false, without quotes");
+}
+
+bool read_int64(struct loader *loader, const struct value *value, void *field)
+{
+    return value_to_integer(value, field) || loader_fail(loader, value, "must be a whole number");
+}
+
+bool read_int(struct loader *loader, const struct value *value, int least, int most, int *field)
+{
+    int64_t number = 0;
+
+    if (!value_to_integer(value, &number) || number < least || number > most)
+        return loader_fail(loader, value, "must be a whole number from %d to %d", least, most);
+    *field = (int)number;
+    return true;
+}
+
+bool read_string(struct loader *loader, const struct value *value, void *field)
+{
+    if (value->type != VALUE_STRING || value->text.length == 0)
+        return loader_fail(loader, value, "must be a string that is not empty");
+    if (strlen(value->text.data) < value->text.length)
+        return loader_fail(loader, value, "cannot hold \\u0000");
+    *(const char **)field = value->text.data;
+    return true;
+}
+
+bool read_names(struct loader *loader, const struct value *value, void *field)
+{
+    struct names *names = field;
+
+    names->names = read_list(loader, value, read_string, sizeof(const char *), &names->count);
+    return names->names;
+}
+
+bool read_file_name(struct loader *loader, const struct value *value, void *field)
+{
+    const char *name = NULL;
+
+    if (!read_string(loader, value, &name))
+        return false;
+    *(const char **)field = path_resolve(loader->arena, path_folder(loader->path), name);
+    return true;
+}
+
+bool read_duration(struct loader *loader, const struct value *value, void *field)
+{
+    return duration_parse(value->text, field) ||
+           loader_fail(loader, value,
+                       "must be a duration such as \"250ms\", \"30s\", \"5m\", \"2h\" or \"7d\", "
+                       "or a number of seconds");
+}
+
+bool read_time_limit(struct loader *loader, const struct value *value, void *field)
+{
+    return read_duration(loader, value, field) &&
+           (*(double *)field > 0 || loader_fail(loader, value, "must be longer than 0"));
+}
+
+/* One status, or a hundred for a class such as "5xx". */
+struct status_range {
+    int first, count;
+};
+
+static bool read_status_range(struct loader *loader, const struct value *value, void *field)
+{
+    struct status_range *range = field;
+    const char *text = value->text.data;
+    int64_t status = 0;
+
+    if (value->text.length == 3 && text[0] >= '1' && text[0] <= '5' && strspn(text + 1, "xX") == 2)
+        *range = (struct status_range){(text[0] - '0') * 100, 100};
+    else if (value_to_integer(value, &status) && status >= 100 && status <= 999)
+        *range = (struct status_range){(int)status, 1};
+    else
+        return loader_fail(loader, value,
+                           "must be an HTTP status such as 429, or a class: \"5xx\"");
+    return true;
+}
+
+bool read_statuses(struct loader *loader, const struct value *value, void *field)
+{
+    size_t range_count = 0;
+    const struct status_range *ranges =
+        read_list(loader, value, read_status_range, sizeof(*ranges), &range_count);
+    size_t count = 0;
+
+    if (!ranges)
+        return false;
+    for (size_t i = 0; i < range_count; i++)
+        count += (size_t)ranges[i].count;
+
+    int *statuses = ARENA_NEW(loader->arena, int, count);
+
+    *(struct status_list *)field = (struct status_list){statuses, count};
+    for (size_t i = 0; i < range_count; i++) {
+        for (int j = 0; j < ranges[i].count; j++)
+            *statuses++ = ranges[i].first + j;
+    }
+    return true;
+}
+
+/* The innermost value that does not compile by itself. */
+static const struct value *find_culprit(struct loader *loader, const struct value *value)
+{
+    VALUE_FOR_EACH(child, value) {
+        if (!template_compile(loader->arena, child, loader->err))
+            return find_culprit(loader, child);
+    }
+    return value;
+}
+
+bool read_template(struct loader *loader, const struct value *value, void *field)
+{
+    const struct template *template = template_compile(loader->arena, value, loader->err);
+
+    if (!template) {
+        const struct value *culprit = find_culprit(loader, value);
+
+        return loader_locate(loader, culprit);
+    }
+    *(const struct template **)field = template;
+    return true;
+}
+
+bool read_text_template(struct loader *loader, const struct value *value, void *field)
+{
+    if (value->type != VALUE_STRING)
+        return loader_fail(loader, value, "must be a string");
+    return read_template(loader, value, field);
+}
+
+bool read_record_selector(struct loader *loader, const struct value *value, void *field)
+{
+    const char *source = NULL;
+
+    if (!read_string(loader, value, &source))
+        return false;
+    if (strstr(source, "{{"))
+        return loader_fail(loader, value,
+                           "must be a selector, which holds no placeholder; a template can stand "
+                           "by itself in \"columns\", and \"key\" can name that column");
+
+    const struct selector *selector = selector_compile(loader->arena, source, loader->err);
+
+    if (!selector)
+        return loader_locate(loader, value);
+    if (selector->kind == SELECTOR_XPATH && loader->table &&
+        loader->table->decoding.format < FORMAT_XML)
+        return loader_fail(loader, value, "xpath: and css: need \"format\": \"html\" or \"xml\"");
+    *(const struct selector **)field = selector;
+    return true;
+}
+
+bool read_selector(struct loader *loader, const struct value *value, void *field)
+{
+    if (!read_record_selector(loader, value, field))
+        return false;
+    if ((*(const struct selector **)field)->kind == SELECTOR_PATH && loader->table &&
+        loader->table->decoding.format == FORMAT_HTML)
+        return loader_fail(loader, value,
+                           "in HTML a selector starts with css: or xpath:, as in \"css:%s\"",
+                           value->text.data[0] == '$' ? "a.next::attr(href)" : value->text.data);
+    return true;
+}
+
+/* Each test stands at the index of its enum condition_test. */
+static const struct setting condition_settings[] = {
+    {"path", .read = read_nothing},   {"status", .read = read_nothing},
+    {"equals", .read = read_nothing}, {"not_equals", .read = read_nothing},
+    {"in", .read = read_nothing},     {"contains", .read = read_nothing},
+    {"exists", .read = read_nothing}, {0},
+};
+
+static bool check_operand(struct loader *loader, const struct condition *condition)
+{
+    const struct value *operand = condition->operand;
+    bool exists = false;
+
+    if (!condition->path)
+        return loader_fail(loader, operand, "needs a \"path\" beside it, to say what is tested");
+    if (condition->test == TEST_IN && operand->type != VALUE_ARRAY)
+        return loader_fail(loader, operand, "must be a list");
+    return condition->test != TEST_EXISTS || read_bool(loader, operand, &exists);
+}
+
+static bool read_tests(struct loader *loader, const struct value *object, struct condition *last)
+{
+    for (enum condition_test test = TEST_EQUALS; test <= TEST_EXISTS; test++) {
+        const struct value *operand = value_member(object, condition_settings[test].name);
+
+        if (!operand)
+            continue;
+        if (last->operand) {
+            struct condition *further = ARENA_NEW(loader->arena, struct condition, 1);
+
+            *further = *last;
+            last->also = further;
+            last = further;
+        }
+        last->test = test;
+        last->operand = operand;
+        if (!check_operand(loader, last))
+            return false;
+    }
+    return true;
+}
+
+/* A selector alone is short for {"path": selector}. */
+static bool read_any_condition(struct loader *loader, const struct value *value, reader *read_path,
+                               const struct condition **field)
+{
+    struct condition *condition = ARENA_NEW(loader->arena, struct condition, 1);
+    bool is_short = value->type == VALUE_STRING;
+    const struct value *path = is_short ? value : setting_given(value, "path");
+    const struct value *status = setting_given(value, "status");
+
+    *field = condition;
+    condition->source = json_plain(loader->arena, value).data;
+    condition->test = path ? TEST_TRUTH : TEST_NONE;
+    if (!is_short &&
+        !check_names(loader, value, (const struct setting *[]){condition_settings, NULL}))
+        return false;
+    if ((path && !read_path(loader, path, &condition->path)) ||
+        (status && !read_statuses(loader, status, &condition->statuses)) ||
+        !read_tests(loader, value, condition))
+        return false;
+    return path || condition->statuses.count > 0 ||
+           loader_fail(loader, value, "a condition needs a \"path\" or a \"status\"");
+}
+
+bool read_condition(struct loader *loader, const struct value *value, void *field)
+{
+    return read_any_condition(loader, value, read_selector, field);
+}
+
+bool read_record_condition(struct loader *loader, const struct value *value, void *field)
+{
+    const struct value *status = setting_given(value, "status");
+
+    if (status)
+        return loader_fail(loader, status,
+                           "a record has no HTTP status; to test its field of that name, write "
+                           "{\"path\": \"status\", \"equals\": ...}");
+    return read_any_condition(loader, value, read_record_selector, field);
+}
