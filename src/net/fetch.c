@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/url.h"
 #include "net/conceal.h"
+#include "net/robots.h"
 
 #include <math.h>
 
@@ -73,6 +74,7 @@ void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
     news.sent_at = fetch->sent_at;
     news.held = fetch->held;
     transfer_end(TAKE(fetch->transfer));
+    visit_end(TAKE(fetch->visit));
     host_end(fetch->host, fetch_transport(fetch), &news, now);
     fetch->state = FETCH_WAITING;
     fetch->held = false;
@@ -271,7 +273,11 @@ static void send_request(struct fetch *fetch, double now)
     fetch->exchange = (struct exchange){.on_send = note_send, .context = fetch};
     fetch->sent_at = now;
     fetch->state = FETCH_SENT;
-    fetch->transfer = transfer_start(net->transfers, &fetch->outgoing, &fetch->exchange);
+    if (fetch->request.table && fetch_transport(fetch)->render)
+        fetch->visit = visit_start(net->browser, &fetch->outgoing,
+                                   fetch->request.table->decoding.encoding, &fetch->exchange);
+    else
+        fetch->transfer = transfer_start(net->transfers, &fetch->outgoing, &fetch->exchange);
     net->counts.requests++;
     net->started = true;
 }
@@ -299,7 +305,7 @@ double fetch_advance(struct fetch *fetch, double now)
     }
     if (!fetch->draft.url || !fetch->host ||
         !stays_held(fetch, host_gate(fetch->host, transport, now), now)) {
-        if (!meets_prerequisites(fetch, now) || !build(fetch, now))
+        if (!meets_prerequisites(fetch, now) || !build(fetch, now) || !robots_admit(fetch, now))
             return INFINITY;
     }
 

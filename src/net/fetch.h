@@ -8,6 +8,7 @@
  * once its backoff is over, its prerequisites are met and its host's gate is open. */
 #pragma once
 
+#include "net/browser.h"
 #include "net/hosts.h"
 #include "net/session.h"
 #include "net/transfer.h"
@@ -23,6 +24,9 @@ struct net {
     struct hosts hosts;
     struct table_site *sites;
     struct session *sessions;
+    struct robots_file *robots;
+    struct browser *browser;
+    double browser_due;                /* when it has work again */
     const struct session *token_owner; /* whose token {{token}} now unseals to */
     struct fetch_list live, finished;  /* oldest first */
     bool started;                      /* a transfer has started since the last transfers_work */
@@ -80,6 +84,7 @@ struct fetch {
     double sent_at;
     struct exchange exchange;
     struct transfer *transfer;
+    struct visit *visit; /* in its place, with "render" */
 
     struct buffer label;
     struct response response; /* the last that was judged */

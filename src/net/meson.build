@@ -1,8 +1,11 @@
 libraries += cc.find_library('resolv') # for base64
 
 sources += files(
+  'browser.c',
+  'chromium.c',
   'conceal.c',
   'cookies.c',
+  'devtools.c',
   'draft.c',
   'easy.c',
   'fetch.c',
@@ -18,10 +21,14 @@ sources += files(
   'query.c',
   'random.c',
   'receive.c',
+  'relay.c',
   'retry.c',
+  'robots.c',
+  'robots_rules.c',
   'session.c',
   'settle.c',
   'site.c',
+  'tab.c',
   'token_file.c',
   'transfer.c',
 )

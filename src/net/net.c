@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "net/fetch.h"
 #include "net/page.h"
+#include "net/robots.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ struct net *net_new(const struct net_options *options, struct error *err)
 
     net->options = *options;
     net->transfers = transfers;
+    net->browser = browser_new(transfers, options->secrets);
     TAILQ_INIT(&net->live);
     TAILQ_INIT(&net->finished);
     return net;
@@ -42,6 +44,8 @@ void net_free(struct net *net)
         return;
     free_errands(&net->live);
     free_errands(&net->finished);
+    robots_free_all(net->robots);
+    browser_free(net->browser);
     transfers_free(net->transfers);
     session_free_all(net->sessions);
     page_free_sites(net->sites);
@@ -66,6 +70,7 @@ struct net_counts net_counts(const struct net *net)
 static void work(struct net *net)
 {
     transfers_work(net->transfers);
+    net->browser_due = browser_work(net->browser);
     net->started = false;
     net->worked_at = clock_steady();
 }
@@ -119,7 +124,7 @@ static double turn(struct net *net)
     } while (net->added);
     if (net->started)
         work(net);
-    return wake;
+    return fmin(wake, net->browser_due);
 }
 
 struct fetch *net_fetch(struct net *net, const struct request *request)

@@ -326,7 +326,8 @@ static void settle_response(struct fetch *fetch, struct hints hints, double now)
     response_done(response);
     *response = fetch->exchange.response;
     fetch->exchange.response = (struct response){0};
-    response->url = arena_copy(&response->arena, text_of(fetch->draft.url)).data;
+    if (!response->url) /* a rendered page may have moved */
+        response->url = arena_copy(&response->arena, text_of(fetch->draft.url)).data;
     if (fetch->request.judge)
         verdict = fetch->request.judge(fetch->request.context, response);
 

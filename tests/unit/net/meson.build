@@ -1,1 +1,1 @@
-unit_tests = ['url']
+unit_tests = ['robots', 'url']

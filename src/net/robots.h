@@ -1,0 +1,14 @@
+/* Keeps requests to what each origin's robots.txt allows, and fetches that file as an errand. */
+#pragma once
+
+#include "base/common.h"
+
+struct fetch;
+struct robots_file;
+
+/* Whether a fetch that is built may be sent now. If not, it has to wait, or has failed. Passes any
+ * Crawl-delay on to its host. */
+bool robots_admit(struct fetch *fetch, double now);
+
+/* Free the errands first. */
+void robots_free_all(struct robots_file *newest);
