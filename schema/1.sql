@@ -31,8 +31,10 @@ CREATE TABLE _pawl_rounds (
   started_at TEXT NOT NULL,
   server_start INTEGER NOT NULL DEFAULT 0,  -- the same by the server's clock, in microseconds
   item_definition INTEGER NOT NULL,
-  parent_round INTEGER NOT NULL DEFAULT 0,
+  parent_round INTEGER NOT NULL DEFAULT 0,  -- the parent's round when the items were listed
+  changed_only INTEGER NOT NULL DEFAULT 0,  -- only_changed left the parent's other rows out
   edited INTEGER NOT NULL DEFAULT 0,        -- steered by the cursor file, so it deletes nothing
+  marked INTEGER NOT NULL DEFAULT 0,        -- some walk starts from a mark, so it is not full
   staged INTEGER NOT NULL DEFAULT 0,        -- distinct keys
   walks INTEGER NOT NULL DEFAULT 0,
   walks_ended INTEGER NOT NULL DEFAULT 0
@@ -42,7 +44,7 @@ CREATE TABLE _pawl_rounds (
 CREATE TABLE _pawl_walks (
   table_name TEXT NOT NULL COLLATE NOCASE,
   id INTEGER NOT NULL,
-  items TEXT NOT NULL,                      -- JSON array: the names of its items in _pawl_marks
+  items TEXT NOT NULL,                      -- JSON array: its items, as _pawl_marks names them
   each TEXT,                                -- JSON: what {{each}} stands for
   mark TEXT,                                -- JSON: the watermark that it started from
   next_mark TEXT,                           -- JSON: the one that promotion will save
@@ -72,7 +74,7 @@ CREATE TABLE _pawl_seen (
 -- Where the next round starts: a watermark, a resume_from value, or HTTP validators, as JSON.
 CREATE TABLE _pawl_marks (
   table_name TEXT NOT NULL COLLATE NOCASE,
-  item TEXT NOT NULL,                       -- '' for the table as a whole
+  item TEXT NOT NULL,                       -- JSON; '' for the table as a whole
   mark TEXT NOT NULL,
   PRIMARY KEY (table_name, item)
 ) WITHOUT ROWID;

@@ -1,1 +1,23 @@
-sources += files()
+sources += files(
+  'columns.c',
+  'cursor_file.c',
+  'db.c',
+  'deletions.c',
+  'fields.c',
+  'hosts.c',
+  'items.c',
+  'lock.c',
+  'page.c',
+  'promote.c',
+  'retype.c',
+  'round.c',
+  'rows.c',
+  'runs.c',
+  'shape.c',
+  'staging.c',
+  'store.c',
+  'tables.c',
+  'upsert.c',
+  'writer.c',
+)
+sources += format_sql

@@ -1,0 +1,140 @@
+#include "store/db.h"
+
+#include "base/memory.h"
+
+static const char *advice(int code)
+{
+    switch (code) {
+    case SQLITE_FULL:
+        return ". Nothing is lost: free some space and run again";
+    case SQLITE_IOERR:
+        return ". Check the disk and its free space, then run again";
+    case SQLITE_BUSY:
+        return ". Another program is writing to it; close that and run again";
+    case SQLITE_CANTOPEN:
+    case SQLITE_READONLY:
+        return ". Check the permissions of the file and its folder";
+    case SQLITE_NOTADB:
+    case SQLITE_CORRUPT:
+        return ". Restore a backup, or name another file with --db";
+    case SQLITE_CONSTRAINT:
+        return ". An index or trigger that was added to the table refuses the new rows";
+    default:
+        return "";
+    }
+}
+
+void db_explain(sqlite3 *db, struct error *err)
+{
+    int code = sqlite3_errcode(db) & 0xFF;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
+
+    if (code == SQLITE_INTERRUPT)
+        error_format(err, PAWL_PAUSED, "stopped on request");
+    else if (code == SQLITE_NOMEM)
+        error_format(err, PAWL_NO_MEMORY, "out of memory");
+    else
+        error_format(err, PAWL_STORAGE, "database: %s%s%s%s", sqlite3_errmsg(db), cause ? ": " : "",
+                     cause ? strerror(cause) : "", advice(code));
+}
+
+DEFINE_AUTO(char, sqlite3_free)
+
+/* The SQL that a variadic function's own arguments make. */
+#define FORMAT_SQL(format) \
+    ({ \
+        va_list args_; \
+        va_start(args_, format); \
+        char *sql_ = sqlite3_vmprintf(format, args_); \
+        va_end(args_); \
+        (char *)memory_check(sql_); \
+    })
+
+void db_format(struct buffer *sql, const char *format, ...)
+{
+    AUTO(sqlite3_free_at) char *part = FORMAT_SQL(format);
+
+    buffer_add_string(sql, part);
+}
+
+bool db_run(sqlite3 *db, struct error *err, const char *format, ...)
+{
+    AUTO(sqlite3_free_at) char *sql = FORMAT_SQL(format);
+
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || db_fail(db, err);
+}
+
+sqlite3_stmt *db_prepare(sqlite3 *db, struct error *err, const char *format, ...)
+{
+    AUTO(sqlite3_free_at) char *sql = FORMAT_SQL(format);
+    sqlite3_stmt *statement = NULL;
+
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        db_explain(db, err);
+    return statement;
+}
+
+bool db_integer(sqlite3 *db, int64_t *value, struct error *err, const char *format, ...)
+{
+    AUTO(sqlite3_free_at) char *sql = FORMAT_SQL(format);
+    AUTO(sqlite3_finalize_at) sqlite3_stmt *query = db_prepare(db, err, "%s", sql);
+
+    if (!query)
+        return false;
+    *value = db_next(query) ? sqlite3_column_int64(query, 0) : 0;
+    return db_finish(query, err);
+}
+
+bool db_next(sqlite3_stmt *statement)
+{
+    return sqlite3_step(statement) == SQLITE_ROW;
+}
+
+bool db_finish(sqlite3_stmt *statement, struct error *err)
+{
+    return sqlite3_reset(statement) == SQLITE_OK || db_fail(sqlite3_db_handle(statement), err);
+}
+
+bool db_step(sqlite3_stmt *statement, struct error *err)
+{
+    sqlite3_step(statement);
+    return db_finish(statement, err);
+}
+
+void db_bind_text(sqlite3_stmt *statement, int parameter, struct text text)
+{
+    sqlite3_bind_text(statement, parameter, text.data, (int)text.length, SQLITE_STATIC);
+}
+
+void db_bind_string(sqlite3_stmt *statement, int parameter, const char *string)
+{
+    sqlite3_bind_text(statement, parameter, string, -1, SQLITE_STATIC);
+}
+
+struct text db_text(sqlite3_stmt *statement, int column)
+{
+    if (sqlite3_column_type(statement, column) == SQLITE_NULL)
+        return (struct text){0};
+
+    const char *data = memory_check((void *)sqlite3_column_text(statement, column));
+
+    return (struct text){data, (size_t)sqlite3_column_bytes(statement, column)};
+}
+
+bool txn_begin(struct txn *txn, sqlite3 *db, struct error *err)
+{
+    txn->db = db;
+    return db_run(db, err, "BEGIN IMMEDIATE");
+}
+
+bool txn_commit(struct txn *txn, struct error *err)
+{
+    return db_run(txn->db, err, "COMMIT");
+}
+
+void txn_rollback_if_open(struct txn *txn)
+{
+    /* After some failures SQLite has rolled back by itself. */
+    if (txn->db && !sqlite3_get_autocommit(txn->db))
+        sqlite3_exec(txn->db, "ROLLBACK", NULL, NULL, NULL);
+}

@@ -1,0 +1,50 @@
+/* SQLite calls with pawl's errors. Formats are sqlite3_mprintf's: %Q quotes a string, and "%w" a
+ * name. Private to the store. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <sqlite3.h>
+
+DEFINE_AUTO(sqlite3_stmt, sqlite3_finalize)
+
+/* Describes the connection's latest failure in err. */
+void db_explain(sqlite3 *db, struct error *err);
+#define db_fail(db, err) (db_explain(db, err), error_false())
+
+/* Adds formatted SQL. */
+void db_format(struct buffer *sql, const char *format, ...);
+
+/* Runs one or more statements. */
+MUST_USE bool db_run(sqlite3 *db, struct error *err, const char *format, ...);
+
+/* The first value of a query; 0 if that is null or there is no row. */
+MUST_USE bool db_integer(sqlite3 *db, int64_t *value, struct error *err, const char *format, ...);
+
+/* NULL on failure. */
+MUST_USE sqlite3_stmt *db_prepare(sqlite3 *db, struct error *err, const char *format, ...);
+
+/* Whether there is another row. After the last one, db_finish says if that was a failure. */
+bool db_next(sqlite3_stmt *statement);
+
+/* Readies the statement for its next use, and reports how this one went. */
+MUST_USE bool db_finish(sqlite3_stmt *statement, struct error *err);
+
+/* Runs a statement that gives no rows. */
+MUST_USE bool db_step(sqlite3_stmt *statement, struct error *err);
+
+/* These borrow the text until the statement has run. NULL binds null. */
+void db_bind_text(sqlite3_stmt *statement, int parameter, struct text text);
+void db_bind_string(sqlite3_stmt *statement, int parameter, const char *string);
+
+/* Borrowed until the next step. No data for null. */
+struct text db_text(sqlite3_stmt *statement, int column);
+
+/* Declare as AUTO(txn_rollback_if_open) struct txn txn = {0}. */
+struct txn {
+    sqlite3 *db;
+};
+
+MUST_USE bool txn_begin(struct txn *txn, sqlite3 *db, struct error *err);
+MUST_USE bool txn_commit(struct txn *txn, struct error *err);
+void txn_rollback_if_open(struct txn *txn);

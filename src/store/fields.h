@@ -1,0 +1,37 @@
+/* Numbers a table's fields, so that pages need not repeat their names. The engine's thread adds to
+ * the list; the writer reads only entries that a queued page has used, which never change. */
+#pragma once
+
+#include "job/job.h"
+
+/* A record's fields past this many are kept only in _raw. So is one with a longer name. */
+#define FIELDS_MAX 1000
+#define FIELD_NAME_MAX 1024
+
+/* Room for _raw and _hash, which do not count. */
+#define FIELDS_CAPACITY (FIELDS_MAX + 2)
+
+struct field {
+    struct text name;
+    uint64_t hash;
+    bool shadowed; /* a record's field whose name the job or pawl uses for something else */
+    bool reserved; /* filled by the job or pawl, and not from the record's field of that name */
+    bool selected; /* reserved, but for that very field */
+};
+
+/* The key's fields come first, then the job's other columns, then _raw, then the rest. */
+struct fields {
+    struct field list[FIELDS_CAPACITY];
+    size_t count, limit;
+    size_t key_count;    /* at least 1 */
+    size_t first_column; /* where the job's columns start: 1 if _hash is the key, else 0 */
+    size_t raw;
+    uint16_t slots[2048]; /* a hash table of numbers plus one */
+    struct arena arena;
+};
+
+void fields_init(struct fields *fields, const struct table *table);
+void fields_done(struct fields *fields);
+
+/* The field's number, adding it if it is new; negative if there is no room for it. */
+int fields_number(struct fields *fields, struct text name, bool shadowed);

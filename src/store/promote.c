@@ -1,0 +1,322 @@
+/* Makes a finished round the table, in one transaction. */
+#include "base/instant.h"
+#include "store/deletions.h"
+#include "store/shape.h"
+
+/* A promotion under way. */
+struct promoter {
+    struct store *store;
+    struct promotion options;
+    struct finished_round round;
+    struct pawl_counts counts;
+    char now[INSTANT_ISO_SIZE];
+    bool refused; /* the round itself is at fault, so trying it again would not help */
+};
+
+static void promoter_done(struct promoter *promoter)
+{
+    buffer_done(&promoter->round.same_key);
+}
+
+static bool read_round(struct store *store, struct finished_round *round, struct error *err)
+{
+    const struct table *table = store->collection->table;
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query =
+        db_prepare(store->db, err,
+                   "SELECT rows, staged, walks, edited, marked, changed_only, (SELECT count(*) "
+                   "FROM _pawl_walks"
+                   " WHERE table_name = name AND state = 'skipped')"
+                   " FROM _pawl_tables JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
+                   table->name);
+
+    if (query && db_next(query))
+        *round = (struct finished_round){
+            .rows = sqlite3_column_int64(query, 0),
+            .staged = sqlite3_column_int64(query, 1),
+            .walks = sqlite3_column_int64(query, 2),
+            .edited = sqlite3_column_int(query, 3),
+            .marked = sqlite3_column_int(query, 4),
+            .only_changed = sqlite3_column_int(query, 5),
+            .skipped_walks = sqlite3_column_int64(query, 6),
+        };
+    return query && db_finish(query, err);
+}
+
+static bool check_round(struct promoter *promoter, struct error *err)
+{
+    const struct collection *collection = promoter->store->collection;
+    const struct finished_round *round = &promoter->round;
+
+    promoter->refused = true;
+    if (collection->table->for_each && round->walks > 0 && round->skipped_walks == round->walks &&
+        round->rows == 0)
+        return error_set(err, PAWL_REFUSED,
+                         "all %lld items answered 404 or 410, and the table is still empty. Check "
+                         "\"url\"; pawl check --fetch shows the requests",
+                         (long long)round->walks);
+    for (size_t i = 0; i < collection->columns.count; i++) {
+        const struct stored_column *column = &collection->columns.of[i];
+
+        if (column->in_table && column->kinds == 0)
+            return error_set(err, PAWL_BAD_DATA,
+                             "a column \"%s\" was added to the table while a field of that name "
+                             "was being collected. Run again, and the field will get another name",
+                             column->name);
+    }
+    promoter->refused = false;
+    return true;
+}
+
+static bool prepare_tables(struct promoter *promoter, struct error *err)
+{
+    sqlite3 *db = promoter->store->db;
+    struct collection *collection = promoter->store->collection;
+    const struct table *table = collection->table;
+    int64_t has_history = 0;
+    bool reshaped = false;
+
+    if (!columns_note(db, collection, NULL, &reshaped, err) ||
+        !shape_apply(db, collection, collection->staging_name,
+                     collection->exists ? SHAPE_STAGING : SHAPE_TABLE, err) ||
+        !(collection->exists ? shape_apply(db, collection, table->name, SHAPE_TABLE, err)
+                             : tables_check_free(db, table->name, err)) ||
+        !db_integer(db, &has_history, err, "SELECT has_history FROM _pawl_tables WHERE name = %Q",
+                    table->name))
+        return false;
+    columns_add_keys(collection, "t.\"%w\" = s.\"%w\"", " AND ", &promoter->round.same_key);
+    return !table->history ||
+           ((has_history || tables_check_free(db, collection->history_name, err)) &&
+            shape_apply(db, collection, collection->history_name, SHAPE_HISTORY, err));
+}
+
+/* With no table yet there is nothing of the user's to keep, so staging becomes it. */
+static bool rename_staging(struct promoter *promoter, struct error *err)
+{
+    sqlite3 *db = promoter->store->db;
+    const struct collection *collection = promoter->store->collection;
+
+    promoter->counts.inserted = promoter->round.staged;
+    if (collection->table->deleted) {
+        if (!db_run(db, err, "DELETE FROM \"%w\" AS s WHERE " STAGED_DELETION,
+                    collection->staging_name))
+            return false;
+        promoter->counts.inserted -= sqlite3_changes64(db);
+    }
+    promoter->counts.rows = promoter->counts.inserted;
+    return db_run(db, err, "ALTER TABLE \"%w\" RENAME TO \"%w\"", collection->staging_name,
+                  collection->table->name);
+}
+
+static bool count_staged(struct promoter *promoter, struct error *err)
+{
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query = db_prepare(promoter->store->db, err,
+                                     "SELECT count(s._first_seen_at), count(s._round),"
+                                     " count(*) - count(s._fetched_at) FROM \"%w\" s",
+                                     promoter->store->collection->staging_name);
+
+    if (query && db_next(query)) {
+        promoter->counts.inserted = sqlite3_column_int64(query, 0);
+        promoter->counts.updated = sqlite3_column_int64(query, 1) - promoter->counts.inserted;
+        promoter->counts.unchanged = sqlite3_column_int64(query, 2);
+    }
+    return query && db_finish(query, err);
+}
+
+/* The saved count is off if users have added or removed rows. It is taken again when the round is
+ * about to move it, unless that would cost a small round a scan of a large table. */
+static bool count_rows(struct promoter *promoter, struct error *err)
+{
+    const struct pawl_counts *counts = &promoter->counts;
+    struct finished_round *round = &promoter->round;
+
+    if (counts->inserted + counts->deleted > 0 &&
+        (round->staged + counts->deleted) * 4 >= round->rows &&
+        !db_integer(promoter->store->db, &round->rows, err, "SELECT count(*) FROM \"%w\"",
+                    promoter->store->collection->table->name))
+        return false;
+    promoter->counts.rows = round->rows + counts->inserted - counts->deleted;
+    return true;
+}
+
+static bool check_shrinkage(struct promoter *promoter, int64_t unseen, struct error *err)
+{
+    int64_t before = promoter->round.rows;
+    int64_t after = before + promoter->counts.inserted - unseen;
+
+    promoter->refused = after * 2 < before && !promoter->options.allow_shrink;
+    return !promoter->refused ||
+           error_set(
+               err, PAWL_BAD_DATA,
+               "the round would shrink the table from %lld rows to %lld, so it was discarded. "
+               "If they are really gone, run with --allow-shrink",
+               (long long)before, (long long)after);
+}
+
+/* The columns that a version consists of, but for its key and _first_seen_at. */
+static void add_version_columns(const struct collection *collection, const char *pattern,
+                                struct buffer *sql)
+{
+    columns_add_values(collection, pattern, "", sql);
+    db_format(sql, pattern, "_fetched_at", "_fetched_at");
+    db_format(sql, pattern, "_round", "_round");
+    if (columns_has_hash(collection))
+        db_format(sql, pattern, "_hash", "_hash");
+}
+
+static bool save_history(struct promoter *promoter, struct error *err)
+{
+    const struct collection *collection = promoter->store->collection;
+    const char *name = collection->table->name;
+    AUTO(buffer_done) struct buffer insert = {0};
+
+    db_format(&insert, "INSERT INTO \"%w\" (_first_seen_at, _valid_from, _to_round",
+              collection->history_name);
+    columns_add_keys(collection, ", \"%w\"", "", &insert);
+    add_version_columns(collection, ", \"%w\"", &insert);
+    db_format(&insert, ", _valid_to) SELECT t._first_seen_at, t._fetched_at, %lld",
+              collection->round);
+    columns_add_keys(collection, ", t.\"%w\"", "", &insert);
+    add_version_columns(collection, ", t.\"%w\"", &insert);
+    return db_run(promoter->store->db, err,
+                  "%s, s._fetched_at FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE " STAGED_CHANGE
+                  ";"
+                  "%s, %Q FROM \"%w\" t WHERE t._rowid_ IN _pawl_doomed",
+                  insert.data, collection->staging_name, name, promoter->round.same_key.data,
+                  insert.data, promoter->now, name);
+}
+
+static bool upsert_changes(struct promoter *promoter, struct error *err)
+{
+    const struct collection *collection = promoter->store->collection;
+    AUTO(buffer_done) struct buffer keys = {0};
+    AUTO(buffer_done) struct buffer values = {0};
+    AUTO(buffer_done) struct buffer updates = {0};
+
+    columns_add_keys(collection, "\"%w\"", ", ", &keys);
+    add_version_columns(collection, ", \"%w\"", &values);
+    add_version_columns(collection, ", \"%w\" = excluded.\"%w\"", &updates);
+    if (collection->has_items) {
+        buffer_add_string(&values, ", _item");
+        buffer_add_string(&updates, ", _item = excluded._item");
+    }
+    return db_run(promoter->store->db, err,
+                  "INSERT INTO \"%w\" (%s%s, _first_seen_at)"
+                  " SELECT %s%s, coalesce(_first_seen_at, _fetched_at) FROM \"%w\" s"
+                  " WHERE " STAGED_CHANGE " ON CONFLICT (%s) DO UPDATE SET %s",
+                  collection->table->name, keys.data, values.data, keys.data, values.data,
+                  collection->staging_name, keys.data, updates.data + strlen(", "));
+}
+
+/* A row can move to another item without changing. */
+static bool update_items(struct promoter *promoter, struct error *err)
+{
+    const struct collection *collection = promoter->store->collection;
+
+    return db_run(promoter->store->db, err,
+                  "UPDATE \"%w\" AS t SET _item = s._item FROM \"%w\" s"
+                  " WHERE %s AND " STAGED_UNCHANGED " AND t._item IS NOT s._item",
+                  collection->table->name, collection->staging_name, promoter->round.same_key.data);
+}
+
+/* In place, so that users' indexes, triggers and columns stay, and see each change. */
+static bool merge_staging(struct promoter *promoter, struct error *err)
+{
+    struct store *store = promoter->store;
+    const struct collection *collection = store->collection;
+    struct pawl_counts *counts = &promoter->counts;
+    int64_t unseen = 0;
+
+    return count_staged(promoter, err) &&
+           deletions_list(store, &promoter->round, &counts->deleted, &unseen, err) &&
+           count_rows(promoter, err) && check_shrinkage(promoter, unseen, err) &&
+           (!collection->table->history || save_history(promoter, err)) &&
+           db_run(store->db, err,
+                  "DELETE FROM \"%w\" WHERE _rowid_ IN _pawl_doomed; DROP TABLE _pawl_doomed",
+                  collection->table->name) &&
+           (counts->inserted + counts->updated == 0 || upsert_changes(promoter, err)) &&
+           (!collection->has_items || update_items(promoter, err));
+}
+
+/* Windows share the table's mark, so they are taken in order and the greatest stays. */
+static bool save_marks(struct promoter *promoter, struct error *err)
+{
+    const struct table *table = promoter->store->collection->table;
+
+    return db_run(
+        promoter->store->db, err,
+        "DELETE FROM _pawl_marks WHERE table_name = %Q AND %d;"
+        "REPLACE INTO _pawl_marks SELECT table_name, coalesce(items -> fullkey, ''), next_mark"
+        " FROM _pawl_walks LEFT JOIN json_each(items)"
+        " WHERE table_name = %Q AND next_mark NOT NULL %s",
+        table->name, !table->for_each, table->name,
+        table->for_each && table->for_each->source == EACH_WINDOWS ? "ORDER BY next_mark ->> '$'"
+                                                                   : "");
+}
+
+static bool close_round(struct promoter *promoter, struct error *err)
+{
+    struct store *store = promoter->store;
+    const struct table *table = store->collection->table;
+
+    return db_run(store->db, err,
+                  "UPDATE _pawl_columns SET kinds = kinds | staged_kinds"
+                  " WHERE table_name = %Q AND staged_kinds;"
+                  "UPDATE _pawl_tables SET round = %lld, rows = %lld, promoted_at = %Q, ahead = %d,"
+                  " has_history = has_history OR %d,"
+                  " parent_round = (SELECT parent_round FROM _pawl_rounds WHERE table_name = name)"
+                  " WHERE name = %Q",
+                  table->name, store->collection->round, promoter->counts.rows, promoter->now,
+                  1 + promoter->options.full, table->history, table->name) &&
+           round_forget(store->db, table->name, err) && runs_update(store, &promoter->counts, err);
+}
+
+static bool promote(struct promoter *promoter, struct error *err)
+{
+    AUTO(txn_rollback_if_open) struct txn txn = {0};
+    struct store *store = promoter->store;
+
+    if (!txn_begin(&txn, store->db, err))
+        return false;
+    instant_iso(instant_now(), promoter->now);
+    store_set_interruptible(store, true);
+
+    bool ready = staging_load(store, err) && read_round(store, &promoter->round, err) &&
+                 check_round(promoter, err) && prepare_tables(promoter, err) &&
+                 (store->collection->exists ? merge_staging(promoter, err)
+                                            : rename_staging(promoter, err)) &&
+                 shape_indexes(store, err) && save_marks(promoter, err) &&
+                 close_round(promoter, err);
+
+    store_set_interruptible(store, false);
+    return ready && txn_commit(&txn, err);
+}
+
+bool store_promote(struct store *store, struct promotion promotion, struct pawl_counts *counts,
+                   struct error *err)
+{
+    AUTO(promoter_done) struct promoter promoter = {store, promotion, .counts = *counts};
+    struct collection *collection = store->collection;
+    struct error lesser;
+
+    /* Its success is reported outward, so it has to survive a power cut. */
+    if (!writer_drain(store->writer, err) || !db_run(store->db, err, "PRAGMA synchronous = FULL"))
+        return false;
+
+    bool promoted = promote(&promoter, err);
+    bool restored = db_run(store->db, promoted ? err : &lesser, "PRAGMA synchronous = NORMAL");
+
+    if (promoter.refused && !store_discard_round(store, &lesser))
+        *err = lesser;
+    if (!promoted)
+        return false;
+    *counts = promoter.counts;
+    collection->exists = true;
+    collection->round++;
+    if (collection->repeats > 0)
+        log_say(store->options.log, PAWL_LOG_INFO,
+                "%lld of the records repeated a key, and the last version of each was kept",
+                (long long)collection->repeats);
+    return restored && round_write_cursor_file(store, err);
+}

@@ -1,0 +1,182 @@
+/* Opening and closing the database. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/url.h"
+#include "store/private.h"
+
+#include <unistd.h>
+
+enum { BUSY_SECONDS = 30, STEPS_BETWEEN_CHECKS = 20000 };
+
+static const char FORMAT_1[] = {
+#include "1.sql.inc"
+    0};
+
+/* The SQL that leads to each format from the one before. */
+static const char *const MIGRATIONS[] = {FORMAT_1};
+
+static int wait_while_busy(void *context, int attempts)
+{
+    struct store *store = context;
+
+    if (attempts == 0)
+        store->busy_since = clock_steady();
+    return clock_steady() - store->busy_since < BUSY_SECONDS &&
+           clock_sleep(0.01, store->options.cancel);
+}
+
+static int is_cancelled(void *cancel)
+{
+    return pawl_cancel_requested(cancel);
+}
+
+void store_set_interruptible(struct store *store, bool on)
+{
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_CHECKS, on ? is_cancelled : NULL,
+                             (void *)store->options.cancel);
+}
+
+bool store_read_format(sqlite3 *db, int64_t *format, struct error *err)
+{
+    bool ours = false;
+
+    if (!db_integer(db, format, err, "PRAGMA user_version") ||
+        !tables_exists(db, "_pawl_tables", &ours, err))
+        return false;
+    if (*format > (int64_t)COUNT_OF(MIGRATIONS))
+        return error_set(err, PAWL_STORAGE,
+                         "its format is %lld, and this pawl knows formats up to %zu. Upgrade pawl, "
+                         "or name another file with --db",
+                         (long long)*format, COUNT_OF(MIGRATIONS));
+    if (ours ? *format < 1 : *format != 0)
+        return error_set(err, PAWL_STORAGE,
+                         "another program has set its user_version, which pawl uses for its "
+                         "format. Name another file with --db");
+    return true;
+}
+
+static bool migrate(sqlite3 *db, int64_t format, struct error *err)
+{
+    for (; format < (int64_t)COUNT_OF(MIGRATIONS); format++) {
+        AUTO(txn_rollback_if_open) struct txn txn = {0};
+
+        if (!txn_begin(&txn, db, err) ||
+            !db_run(db, err, "%s; PRAGMA user_version = %lld", MIGRATIONS[format], format + 1) ||
+            !txn_commit(&txn, err))
+            return false;
+    }
+    return true;
+}
+
+/* As a URI, so that no file name is taken for one, or for ":memory:". */
+char *store_uri(const char *path, const char *query)
+{
+    AUTO(buffer_done) struct buffer uri = {0};
+
+    buffer_add_string(&uri, path[0] == '/' ? "file:" : "file:./");
+    url_escape(&uri, text_of(path));
+    buffer_add_string(&uri, query);
+    return buffer_take(&uri);
+}
+
+static bool connect_to(struct store *store, struct error *err)
+{
+    AUTO(free_at) char *uri = store_uri(store->options.path, "");
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+
+    if (sqlite3_open_v2(store->options.scratch ? ":memory:" : uri, &store->db, flags, NULL))
+        return db_fail(store->db, err);
+    sqlite3_busy_handler(store->db, wait_while_busy, store);
+
+    /* Closing would otherwise lock readers out for a moment, and delete the -wal and -shm files,
+     * which readers who cannot write the folder need. */
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return true;
+}
+
+/* Page commits need not reach the disk: rows and cursor roll back together. Debian turns
+ * secure_delete on, which would write zeros over all of staging. */
+static bool configure(sqlite3 *db, struct error *err)
+{
+    return db_run(db, err,
+                  "PRAGMA page_size = 16384;"
+                  "PRAGMA journal_mode = WAL;"
+                  "PRAGMA synchronous = NORMAL;"
+                  "PRAGMA secure_delete = OFF;"
+                  "PRAGMA legacy_alter_table = ON;"
+                  "PRAGMA cache_size = -6144;"
+                  "PRAGMA wal_autocheckpoint = 4096;"
+                  "PRAGMA journal_size_limit = 134217728");
+}
+
+/* Scratch tables come first in name look-ups; the real ones answer for the rest. */
+static bool attach_real_database(struct store *store, struct error *err)
+{
+    AUTO(free_at) char *uri = store_uri(store->options.path, "?mode=ro");
+    int64_t has_hosts = 0;
+
+    if (!store->options.scratch || access(store->options.path, F_OK) != 0)
+        return true;
+    return db_run(store->db, err, "ATTACH %Q AS real", uri) &&
+           db_integer(store->db, &has_hosts, err,
+                      "SELECT 1 FROM real.sqlite_schema WHERE name = '_pawl_hosts'") &&
+           (!has_hosts ||
+            db_run(store->db, err, "INSERT INTO main._pawl_hosts SELECT * FROM real._pawl_hosts"));
+}
+
+struct store *store_open(const struct store_options *options, struct error *err)
+{
+    AUTO(store_close_at) struct store *store = memory_zeroed(sizeof(*store));
+    int64_t format = 0;
+
+    store->options = *options;
+    store->cursor_file = cursor_file_new(options->scratch ? NULL : options->path, options->job);
+    if (!connect_to(store, err) || !store_read_format(store->db, &format, err) ||
+        !configure(store->db, err) || !migrate(store->db, format, err) ||
+        !attach_real_database(store, err)) {
+        error_prepend(err, "%s", options->path);
+        return NULL;
+    }
+    store->writer = writer_start(store, err);
+    return store->writer ? TAKE(store) : NULL;
+}
+
+/* Leaves everything in the main file and the WAL empty, if no reader is in the way. */
+static void checkpoint(struct store *store)
+{
+    int frames = 0;
+    int copied = 0;
+
+    sqlite3_busy_timeout(store->db, 50);
+
+    int code =
+        sqlite3_wal_checkpoint_v2(store->db, "main", SQLITE_CHECKPOINT_TRUNCATE, &frames, &copied);
+
+    if (code != SQLITE_OK && (code != SQLITE_BUSY || copied < frames))
+        log_say(store->options.log, PAWL_LOG_WARNING,
+                "the newest data stays in %s-wal for now (%s); it is safe there",
+                store->options.path,
+                code == SQLITE_BUSY ? "a reader has a transaction open" : sqlite3_errstr(code));
+}
+
+void store_close(struct store *store)
+{
+    struct error reported_before;
+
+    if (store->writer) {
+        bool sound = store_close_table(store, &reported_before);
+
+        writer_stop(store->writer);
+        if (sound && !pawl_cancel_requested(store->options.cancel))
+            checkpoint(store);
+    }
+    sqlite3_finalize(store->update_run);
+    sqlite3_close(store->db);
+    cursor_file_free(store->cursor_file);
+    free(store);
+}
+
+bool store_load_cursor_file(struct store *store, struct error *err)
+{
+    return cursor_file_load(store->cursor_file, err);
+}

@@ -1,0 +1,246 @@
+/* _pawl_tables: which tables are pawl's, and whether the job still means the same by them. */
+#include "base/memory.h"
+#include "store/private.h"
+
+struct registration {
+    bool found, same_key, same_definition, same_items;
+    bool promoted, has_history, has_round;
+    int64_t round;
+};
+
+bool tables_exists(sqlite3 *db, const char *name, bool *exists, struct error *err)
+{
+    int64_t found = 0;
+
+    if (!db_integer(
+            db, &found, err,
+            "SELECT 1 FROM sqlite_schema WHERE type != 'trigger' AND name = %Q COLLATE NOCASE",
+            name))
+        return false;
+    *exists = found;
+    return true;
+}
+
+static bool read_registration(sqlite3 *db, const struct table *table, struct registration *known,
+                              struct error *err)
+{
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query =
+        db_prepare(db, err,
+                   "SELECT key = %Q, definition = %lld, coalesce(item_definition = %lld, 1),"
+                   " promoted_at NOT NULL, has_history, started_at NOT NULL, round"
+                   " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
+                   table->key_definition, (int64_t)table->definition,
+                   (int64_t)table->item_definition, table->name);
+
+    if (query && db_next(query))
+        *known = (struct registration){
+            .found = true,
+            .same_key = sqlite3_column_int(query, 0),
+            .same_definition = sqlite3_column_int(query, 1),
+            .same_items = sqlite3_column_int(query, 2),
+            .promoted = sqlite3_column_int(query, 3),
+            .has_history = sqlite3_column_int(query, 4),
+            .has_round = sqlite3_column_int(query, 5),
+            .round = sqlite3_column_int64(query, 6),
+        };
+    return query && db_finish(query, err);
+}
+
+/* So that the next round is a full one. */
+static bool forget_progress(sqlite3 *db, const char *name, struct error *err)
+{
+    return round_forget(db, name, err) &&
+           db_run(db, err,
+                  "DELETE FROM _pawl_marks WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_missed WHERE table_name = %Q;"
+                  "UPDATE _pawl_tables SET parent_round = 0, ahead = 0 WHERE name = %Q",
+                  name, name, name);
+}
+
+/* The round's number stays, since tables that follow this one by only_changed remember it. History
+ * that stays needs its columns to keep their names and types. */
+static bool forget_rows(sqlite3 *db, const char *name, struct error *err)
+{
+    return db_run(db, err,
+                  "DELETE FROM _pawl_columns WHERE table_name = %Q"
+                  " AND NOT (SELECT has_history FROM _pawl_tables WHERE name = table_name);"
+                  "DELETE FROM _pawl_rejects WHERE table_name = %Q;"
+                  "UPDATE _pawl_tables SET rows = 0, promoted_at = NULL WHERE name = %Q",
+                  name, name, name);
+}
+
+bool tables_check_free(sqlite3 *db, const char *name, struct error *err)
+{
+    bool exists = false;
+
+    return tables_exists(db, name, &exists, err) &&
+           (!exists || error_set(err, PAWL_STORAGE,
+                                 "the database already has a \"%s\" that pawl did not make. Rename "
+                                 "it or the job's table, or name another file with --db",
+                                 name));
+}
+
+static bool check_names(sqlite3 *db, const struct collection *collection,
+                        const struct registration *known, struct error *err)
+{
+    const struct table *table = collection->table;
+
+    if (!known->same_key && (known->promoted || known->has_history))
+        return error_set(err, PAWL_BAD_CONFIG,
+                         "\"key\" has changed since the table was collected. Change it back, or "
+                         "start afresh with: pawl reset JOB --drop --table %s",
+                         table->name);
+    return (known->promoted || tables_check_free(db, table->name, err)) &&
+           (known->has_round || tables_check_free(db, collection->staging_name, err)) &&
+           (known->has_history || !table->history ||
+            tables_check_free(db, collection->history_name, err));
+}
+
+/* Staging is made with a round's first page, so it is missing only if someone dropped it. */
+static bool has_lost_staging(struct store *store, bool *lost, struct error *err)
+{
+    int64_t staged = 0;
+    bool exists = false;
+
+    if (!db_integer(store->db, &staged, err,
+                    "SELECT staged FROM _pawl_rounds WHERE table_name = %Q",
+                    store->collection->table->name) ||
+        !tables_exists(store->db, store->collection->staging_name, &exists, err))
+        return false;
+    *lost = staged > 0 && !exists;
+    return true;
+}
+
+static bool discard_outdated(struct store *store, const struct registration *known,
+                             struct error *err)
+{
+    const struct log *log = store->options.log;
+    const char *name = store->collection->table->name;
+    bool lost = false;
+
+    if (known->promoted && !store->collection->exists) {
+        log_say(log, PAWL_LOG_WARNING, "the table was dropped, so a full round follows");
+        return forget_progress(store->db, name, err) && forget_rows(store->db, name, err);
+    }
+    if (!known->same_definition || !known->same_key) {
+        if (known->promoted || known->has_round)
+            log_say(log, PAWL_LOG_INFO,
+                    "the job's settings have changed, so any unfinished round and watermark are "
+                    "discarded, and a full round follows");
+        return forget_progress(store->db, name, err);
+    }
+    if (!has_lost_staging(store, &lost, err))
+        return false;
+    if (known->same_items && !lost)
+        return true;
+    log_say(log, PAWL_LOG_INFO, "%s, so the unfinished round is discarded",
+            lost ? "the staging table was dropped" : "\"for_each\" has changed");
+    return round_forget(store->db, name, err);
+}
+
+static bool register_table(struct store *store, struct error *err)
+{
+    AUTO(txn_rollback_if_open) struct txn txn = {0};
+    struct collection *collection = store->collection;
+    const struct table *table = collection->table;
+    struct registration known = {0};
+
+    if (!txn_begin(&txn, store->db, err) || !read_registration(store->db, table, &known, err) ||
+        !check_names(store->db, collection, &known, err) ||
+        !tables_exists(store->db, table->name, &collection->exists, err) ||
+        (known.found && !discard_outdated(store, &known, err)))
+        return false;
+    collection->round = known.round + 1;
+    return db_run(store->db, err,
+                  "INSERT INTO _pawl_tables (name, key, definition) VALUES (%Q, %Q, %lld)"
+                  " ON CONFLICT DO UPDATE SET key = excluded.key, definition = excluded.definition",
+                  table->name, table->key_definition, (int64_t)table->definition) &&
+           txn_commit(&txn, err);
+}
+
+bool store_open_table(struct store *store, const struct table *table, struct error *err)
+{
+    if (!store_close_table(store, err))
+        return false;
+    if (table->column_count > FIELDS_MAX)
+        return error_set(err, PAWL_BAD_CONFIG, "\"columns\" is past the limit of %d", FIELDS_MAX);
+
+    struct collection *collection = store->collection = memory_zeroed(sizeof(*collection));
+
+    collection->table = table;
+    collection->staging_name = memory_printf("%s_staging", table->name);
+    collection->history_name = memory_printf("%s_history", table->name);
+    collection->has_items = table->for_each && table->mode == MODE_REPLACE;
+    fields_init(&collection->fields, table);
+    return register_table(store, err) && columns_load(store->db, collection, true, err) &&
+           staging_load(store, err);
+}
+
+bool store_close_table(struct store *store, struct error *err)
+{
+    bool saved = writer_drain(store->writer, err);
+    struct collection *collection = TAKE(store->collection);
+
+    if (!collection)
+        return saved;
+    if (collection->builder.scrubbed)
+        log_say(store->options.log, PAWL_LOG_WARNING,
+                "some records held one of the job's secrets; its placeholder is stored instead");
+    staging_free(collection->staging);
+    sqlite3_finalize(collection->add_walk);
+    sqlite3_finalize(collection->find_mark);
+    buffer_done(&collection->builder.json);
+    buffer_done(&collection->builder.scrubbed_text);
+    arena_done(&collection->columns.arena);
+    fields_done(&collection->fields);
+    free(collection->staging_name);
+    free(collection->history_name);
+    free(collection);
+    return saved;
+}
+
+static bool drop_rows(sqlite3 *db, const char *name, const struct registration *known,
+                      struct error *err)
+{
+    return (!known->promoted || db_run(db, err, "DROP TABLE IF EXISTS \"%w\"", name)) &&
+           (!known->has_history || db_run(db, err, "DROP TABLE IF EXISTS \"%w_history\"", name)) &&
+           db_run(db, err, "UPDATE _pawl_tables SET has_history = 0 WHERE name = %Q", name) &&
+           forget_rows(db, name, err);
+}
+
+bool store_reset_table(struct store *store, const struct table *table, bool drop, struct error *err)
+{
+    AUTO(txn_rollback_if_open) struct txn txn = {0};
+    struct registration known = {0};
+
+    return store_close_table(store, err) && txn_begin(&txn, store->db, err) &&
+           read_registration(store->db, table, &known, err) &&
+           forget_progress(store->db, table->name, err) &&
+           (!drop || drop_rows(store->db, table->name, &known, err)) && txn_commit(&txn, err) &&
+           cursor_file_save(store->cursor_file, table, NULL, NULL, err);
+}
+
+bool store_is_ahead(struct store *store, const struct table *table, bool full, bool *ahead,
+                    int64_t *rows, struct error *err)
+{
+    int64_t rows_and_one = 0;
+    bool exists = false;
+
+    if (!writer_drain(store->writer, err) || !tables_exists(store->db, table->name, &exists, err) ||
+        !db_integer(store->db, &rows_and_one, err,
+                    "SELECT rows + 1 FROM _pawl_tables"
+                    " WHERE name = %Q AND ahead > %d AND key = %Q AND definition = %lld",
+                    table->name, full, table->key_definition, (int64_t)table->definition))
+        return false;
+    *ahead = exists && rows_and_one > 0 && !cursor_file_edit(store->cursor_file, table);
+    *rows = MAX(rows_and_one - 1, 0);
+    return true;
+}
+
+bool store_clear_ahead(struct store *store, const struct table *table, struct error *err)
+{
+    return writer_drain(store->writer, err) &&
+           db_run(store->db, err, "UPDATE _pawl_tables SET ahead = 0 WHERE name = %Q AND ahead",
+                  table->name);
+}
