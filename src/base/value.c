@@ -50,6 +50,11 @@ struct value *value_real(struct arena *arena, double real)
         return value_new(arena, VALUE_NULL);
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(spelling, sizeof(spelling), "%.*g", digits, real);
+        /* The program's locale may write another decimal point. */
+        char *point = spelling + strspn(spelling, "-+e0123456789");
+
+        if (*point)
+            *point = '.';
         if (number_real(text_of(spelling)) == real)
             break;
     }

@@ -1,1 +1,17 @@
-sources += files()
+sources += files(
+  'collect.c',
+  'context.c',
+  'directions.c',
+  'driver.c',
+  'flight.c',
+  'harvest.c',
+  'link_header.c',
+  'paging.c',
+  'plan.c',
+  'run.c',
+  'signs.c',
+  'stage.c',
+  'steering.c',
+  'walk.c',
+  'watermark.c',
+)

@@ -63,11 +63,11 @@ bool store_read_round(struct store *store, struct round_state *round, struct err
         return false;
 
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(store->db, err,
-                   "SELECT started_at, edited, marked, server_start, walks, walks_ended, rows"
-                   " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
-                   store->collection->table->name);
+    sqlite3_stmt *query = db_prepare(
+        store->db, err,
+        "SELECT started_at, edited, marked, server_start, walks, walks_ended, rows, changed_only"
+        " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
+        store->collection->table->name);
 
     if (query && db_next(query)) {
         *round = (struct round_state){
@@ -77,6 +77,7 @@ bool store_read_round(struct store *store, struct round_state *round, struct err
             .walks = sqlite3_column_int64(query, 4),
             .walks_ended = sqlite3_column_int64(query, 5),
             .rows = sqlite3_column_int64(query, 6),
+            .changed_only = sqlite3_column_int(query, 7),
         };
         round->open =
             db_text(query, 0).data && instant_parse(db_text(query, 0), &round->started_at);

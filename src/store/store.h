@@ -75,6 +75,7 @@ struct round_state {
     bool open;
     bool edited; /* steered by the cursor file, so it deletes nothing and need not reach a total */
     bool marked; /* some walk starts from a mark */
+    bool changed_only;                /* only_changed left items out */
     int64_t started_at, server_start; /* instants; the server's is 0 until a page gives it */
     int64_t walks, walks_ended;
     int64_t rows; /* in the table */
@@ -90,11 +91,13 @@ MUST_USE bool store_close_table(struct store *store, struct error *err);
 MUST_USE bool store_read_round(struct store *store, struct round_state *round, struct error *err);
 MUST_USE bool store_discard_round(struct store *store, struct error *err);
 
+enum walk_status { WALK_OPEN, WALK_DONE, WALK_SKIPPED };
+
 /* A walk as it is saved; see _pawl_walks in schema/1.sql. The strings are JSON, or NULL. */
 struct walk_state {
     int64_t id;
     const char *items, *each, *mark, *next_mark, *cursor;
-    enum { WALK_OPEN, WALK_DONE, WALK_SKIPPED } state;
+    enum walk_status state;
     int64_t pages, received, page_size, total, least_total;
     bool shifted, rereading;
     int64_t keys, stale_pages; /* the writer counts these; pages need not */

@@ -224,17 +224,18 @@ bool store_reset_table(struct store *store, const struct table *table, bool drop
 bool store_is_ahead(struct store *store, const struct table *table, bool full, bool *ahead,
                     int64_t *rows, struct error *err)
 {
-    int64_t rows_and_one = 0;
+    int64_t promoted = 0;
     bool exists = false;
 
     if (!writer_drain(store->writer, err) || !tables_exists(store->db, table->name, &exists, err) ||
-        !db_integer(store->db, &rows_and_one, err,
-                    "SELECT rows + 1 FROM _pawl_tables"
+        !db_integer(store->db, rows, err, "SELECT rows FROM _pawl_tables WHERE name = %Q",
+                    table->name) ||
+        !db_integer(store->db, &promoted, err,
+                    "SELECT 1 FROM _pawl_tables"
                     " WHERE name = %Q AND ahead > %d AND key = %Q AND definition = %lld",
                     table->name, full, table->key_definition, (int64_t)table->definition))
         return false;
-    *ahead = exists && rows_and_one > 0 && !cursor_file_edit(store->cursor_file, table);
-    *rows = MAX(rows_and_one - 1, 0);
+    *ahead = exists && promoted && !cursor_file_edit(store->cursor_file, table);
     return true;
 }
 

@@ -1,0 +1,96 @@
+#include "base/spelling.h"
+#include "cli/command.h"
+#include "cli/console.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const struct command *const COMMANDS[] = {&RUN_COMMAND, &CHECK_COMMAND, &RESET_COMMAND};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: pawl COMMAND [OPTION...]\n\n"
+          "Collects paged HTTP APIs and web pages into SQLite, and resumes after any failure.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        int width = fprintf(out, "  %s %s", COMMANDS[i]->name, COMMANDS[i]->operands);
+
+        fprintf(out, "%*s%s\n", MAX(17 - width, 1), "", COMMANDS[i]->summary);
+    }
+    fputs("\nOptions:\n"
+          "  -h, --help     Show this help; after a command, its options\n"
+          "      --version  Show the version\n\n"
+          "Exit codes: 0 done, 64 usage, 65 bad or incomplete data, 69 retries spent,\n"
+          "71 out of memory, 74 disk or database, 75 paused with progress kept,\n"
+          "76 server refused, 77 not authorised, 78 bad job file or missing secret.\n",
+          out);
+}
+
+static const struct command *find_command(const char *name, struct error *err)
+{
+    struct spelling spelling = {.wanted = name};
+
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(COMMANDS[i]->name, name) == 0)
+            return COMMANDS[i];
+        spelling_offer(&spelling, COMMANDS[i]->name);
+    }
+    if (name[0] == '-')
+        error_format(err, PAWL_USAGE, "a command must come before %s. See: pawl --help", name);
+    else
+        error_format(err, PAWL_USAGE, "unknown command \"%s\"; the nearest is %s. See: pawl --help",
+                     name, spelling.best);
+    return NULL;
+}
+
+static bool dispatch(int argc, char **argv, struct error *err)
+{
+    AUTO(arguments_done) struct arguments arguments = {0};
+    struct text word = text_of(argc > 1 ? argv[1] : "");
+
+    if (argc < 2) {
+        print_help(stderr);
+        return error_set(err, PAWL_USAGE, "%s", "");
+    }
+    if (text_is(word, "--help") || text_is(word, "-h") || text_is(word, "help")) {
+        print_help(stdout);
+        return true;
+    }
+    if (text_is(word, "--version")) {
+        printf("pawl %s\n", pawl_version());
+        return true;
+    }
+
+    const struct command *command = find_command(word.data, err);
+
+    if (!command || !arguments_parse(&arguments, command, argc - 1, argv + 1, err))
+        return false;
+    if (!arguments_value(&arguments, "help"))
+        return command->run(&arguments, err);
+    command_print_help(command);
+    return true;
+}
+
+static void exit_for_lack_of_memory(void)
+{
+    fputs("\nerror: out of memory. What was saved is safe, and the next run goes on from it\n",
+          stderr);
+    _exit(PAWL_NO_MEMORY);
+}
+
+int main(int argc, char **argv)
+{
+    struct error err = {0};
+
+    pawl_on_out_of_memory(exit_for_lack_of_memory);
+    console_setup(PAWL_LOG_INFO, false);
+    if (dispatch(argc, argv, &err) &&
+        ((fflush(stdout) == 0 && !ferror(stdout)) ||
+         error_set(&err, PAWL_STORAGE, "cannot write the output: %s", strerror(errno))))
+        return PAWL_OK;
+    if (err.message[0])
+        console_say(PAWL_LOG_ERROR, NULL, "%s", err.message);
+    return (int)err.status;
+}
