@@ -1,6 +1,7 @@
 #include "net/outgoing.h"
 
 #include "base/json.h"
+#include "job/header_name.h"
 #include "net/conceal.h"
 
 #include <strings.h>
@@ -47,11 +48,7 @@ static void add_header(struct outgoing *outgoing, const char *name, const char *
 /* libcurl sends headers as they are, so a line end in one would start another. */
 static bool check_header(const char *name, struct text value, struct error *err)
 {
-    bool valid = name[0] != '\0';
-
-    for (const char *at = name; *at; at++)
-        valid = valid && *at > ' ' && *at < 0x7F && *at != ':' && *at != ';';
-    if (!valid)
+    if (!header_name_is_valid(text_of(name)))
         return error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not a valid header name", name);
     for (size_t i = 0; i < value.length; i++) {
         unsigned char c = (unsigned char)value.data[i];

@@ -5,12 +5,13 @@
 
 #include <math.h>
 
-#define MARGIN 0.02         /* spacing is this much wider than asked, for uneven delivery */
-#define FINE_SPACING 0.01   /* under this, the system cannot wake us evenly enough... */
-#define FINE_CATCH_UP 0.015 /* ...so this much lateness is made up: less than MARGIN of a second \
-                             */
-#define FIRST_RATE 25.0     /* where a search starts */
-#define SEARCH_GROWTH 1.05  /* with each accepted request */
+#define MARGIN 0.02       /* spacing is this much wider than asked, for uneven delivery */
+#define FINE_SPACING 0.01 /* under this, the system cannot wake us evenly enough... */
+#define FINE_CATCH_UP \
+    0.015                  /* ...so this much lateness is made up: less than MARGIN of a second \
+                            */
+#define FIRST_RATE 25.0    /* where a search starts */
+#define SEARCH_GROWTH 1.05 /* with each accepted request */
 #define SLOWEST_RATE (1.0 / 30)
 #define FASTEST_RATE 5000.0   /* past this there is no limit to speak of */
 #define RETURN_REQUESTS 400.0 /* how many it takes to make up a cut */
@@ -62,12 +63,26 @@ static double growth(const struct pace *pace)
     return fmin(exp((pace->cut_size + 2 * past * past) / RETURN_REQUESTS), SEARCH_GROWTH);
 }
 
+/* A server that counts by the minute refuses everything until the minute is over, and each of those
+ * refusals has cut the rate. What it took over that whole time is the better guide. */
+static void resume(struct pace *pace, double sent_at)
+{
+    double kept_up = pace->last_accepted > 1 ? pace->last_accepted / (sent_at - pace->first_at) : 0;
+
+    if (pace->searching && pace->rate < 0.9 * kept_up) {
+        pace->rate = pace->learnt = 0.9 * fmin(kept_up, FASTEST_RATE);
+        pace->cut_size = 0.1;
+        pace->searching = pace->last_accepted < 8; /* too few to go by */
+    }
+    pace->first_at = sent_at;
+}
+
 void pace_accepted(struct pace *pace, double sent_at, bool held)
 {
     if (pace->rate == 0 || sent_at < pace->cut_at)
         return;
     if (pace->accepted == 0)
-        pace->first_at = sent_at;
+        resume(pace, sent_at);
     pace->accepted += pace->accepted < INT32_MAX;
     if (held)
         pace->rate *= growth(pace);
@@ -83,7 +98,8 @@ static double rate_after_cut(const struct pace *pace, double sent_at)
 
     /* A server that allows bursts lets a search overshoot, but not its average. */
     if (pace->searching && count >= 5 && sent_at > pace->first_at)
-        return fmin(0.88 * pace->rate, 1.25 * count / (sent_at - pace->first_at));
+        return fmin(fmax(1.25 * count / (sent_at - pace->first_at), pace->rate / 3),
+                    0.88 * pace->rate);
     /* The sooner a refusal follows the last, the further off the rate is. */
     return pace->rate * (0.5 + 0.44 * count / (count + 20));
 }
@@ -102,9 +118,11 @@ void pace_refused(struct pace *pace, double sent_at, double now)
     if (contradicts(pace))
         forget_limit(pace);
     if (pace->accepted > 0 && pace->cycle_at > 0 && now > pace->cycle_at)
-        pace->proven = fmax(pace->proven, pace->accepted / (now - pace->cycle_at));
-    if (pace->accepted > 0 || pace->cycle_at == 0)
+        pace->proven = fmax(pace->proven, (pace->accepted - 1) / (now - pace->cycle_at));
+    if (pace->accepted > 0 || pace->cycle_at == 0) {
         pace->cycle_at = now;
+        pace->last_accepted = pace->accepted;
+    }
 
     if (pace->rate == 0) {
         pace->rate = FIRST_RATE;

@@ -15,8 +15,9 @@ struct pace {
     int accepted;    /* requests since then */
     double first_at; /* when the first of those was sent */
 
-    double cycle_at; /* the first refusal since a request was accepted */
-    double proven;   /* the best rate that the host has kept up from one such refusal to the next */
+    double cycle_at;   /* the first refusal since a request was accepted */
+    int last_accepted; /* how many were accepted before that */
+    double proven; /* the best rate that the host has kept up from one such refusal to the next */
 };
 
 /* The earliest time for the next request, where interval is the job's own spacing, or 0. */
