@@ -1,1 +1,1 @@
-unit_tests = []
+unit_tests = ['json', 'number', 'text']
