@@ -105,13 +105,17 @@ CURLcode easy_configure(CURL *easy, const struct outgoing *request, struct curl_
     EASY_SET(code, easy, CURLOPT_NOSIGNAL, 1L);
     EASY_SET(code, easy, CURLOPT_QUICK_EXIT, 1L); /* or a slow name look-up outlasts any timeout */
     EASY_SET(code, easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_ms);
-    EASY_SET(code, easy, CURLOPT_BUFFERSIZE, RECEIVE_BUFFER_BYTES);
     EASY_SET(code, easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     EASY_SET(code, easy, CURLOPT_SOCKOPTFUNCTION, close_on_exec);
     if (request->proxy)
         EASY_SET(code, easy, CURLOPT_PROXY, request->proxy);
-    if (request->cookies)
+    if (request->cookies) {
         EASY_SET(code, easy, CURLOPT_SHARE, request->cookies->share);
+        EASY_SET(code, easy, CURLOPT_COOKIEFILE, ""); /* switches cookies on */
+    }
+
+    /* This may fail, harmlessly: a handle that shared an HTTP/2 connection still has a buffer. */
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_BUFFER_BYTES);
 
     /* When a reused connection dies without a reply, libcurl sends the request again. */
     if (request->once) {
@@ -124,7 +128,8 @@ CURLcode easy_configure(CURL *easy, const struct outgoing *request, struct curl_
 void easy_clear(CURL *easy)
 {
     /* A reset leaves the cookies attached, for the next request to any host to use. */
-    if (curl_easy_setopt(easy, CURLOPT_SHARE, NULL) != CURLE_OK)
+    if (curl_easy_setopt(easy, CURLOPT_SHARE, NULL) != CURLE_OK ||
+        curl_easy_setopt(easy, CURLOPT_COOKIEFILE, NULL) != CURLE_OK)
         abort();
     curl_easy_reset(easy);
 }

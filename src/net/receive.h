@@ -4,7 +4,7 @@
 
 #include "net/exchange.h"
 
-#define RECEIVE_MAX_HEADER_BYTES (256 * 1024)
+#define RECEIVE_MAX_HEADER_BYTES 262144
 #define RECEIVE_MAX_HEADERS 500
 
 struct receiver {

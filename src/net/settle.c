@@ -64,7 +64,7 @@ static void give_up(struct fetch *fetch, const struct setback *setback, bool out
                excerpt(fetch, setback->body));
 }
 
-static void log_retry(struct fetch *fetch, const char *cause, double delay)
+static void log_retry(struct fetch *fetch, const struct setback *setback, double delay)
 {
     const struct pawl_retry_policy *policy = fetch->schedule.policy;
     const char *of = "";
@@ -73,9 +73,10 @@ static void log_retry(struct fetch *fetch, const char *cause, double delay)
         of =
             arena_printf(&fetch->arena, " of %d",
                          policy->delay_count > 0 ? (int)policy->delay_count + 1 : policy->attempts);
-    log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s",
-            fetch->label.data, fetch->schedule.failures, of, cause,
-            fetch->spent ? "starting over" : "retrying", duration_text(delay).string);
+    log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s%s",
+            fetch->label.data, fetch->schedule.failures, of, setback->cause,
+            fetch->spent ? "starting over" : "retrying", duration_text(delay).string,
+            setback->asked > 0 && fetch->mirror < 0 ? ", as the server asks" : "");
 }
 
 static void back_off(struct fetch *fetch, const struct setback *setback, double delay, double now)
@@ -91,7 +92,7 @@ static void back_off(struct fetch *fetch, const struct setback *setback, double 
     fetch->spent = fetch->request.single_use && !setback->unhandled;
     fetch->reauthorized = false;
     fetch->net->counts.retries++;
-    log_retry(fetch, setback->cause, delay);
+    log_retry(fetch, setback, delay);
     error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", setback->cause); /* if it is spent */
     if (fetch_leave_host(fetch))
         fetch_try_again(fetch, now + delay);
