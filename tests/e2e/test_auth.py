@@ -1,0 +1,176 @@
+"""Each kind of auth, and the life of a token."""
+import time
+from base64 import b64encode
+
+import pytest
+from harness import Raw, Reply, wait_until
+from servers import ROW, TokenService, chain, form, per_item, script, status
+
+
+def basic(pair):
+    return "Basic " + b64encode(pair.encode()).decode()
+
+
+def oauth2(**more):
+    client = {"client_id": "the id", "client_secret": "the:secret"}
+    return {"type": "oauth2", "token_url": "/token", **client, **more}
+
+
+def login(**more):
+    request = {"url": "/login", "form": {"user": "me", "password": "open sesame"}}
+    return {"type": "login", "request": request, **more}
+
+
+def token_file(pawl):
+    return pawl.folder / "job.db.tokens.json"
+
+
+def test_a_credential_file_is_trimmed_and_outranks_the_environment(pawl, serve):
+    server = serve(script(ROW))
+    (pawl.folder / "TOKEN").write_text("from-the-file\n")
+    pawl.env.update(TOKEN="from-the-environment", CREDENTIALS_DIRECTORY=str(pawl.folder))
+    pawl.table(server.url, auth={"type": "bearer", "token": "{{secret.TOKEN}}"})
+    pawl.run()
+    assert server.requests[0].headers["Authorization"] == "Bearer from-the-file"
+
+
+def test_a_missing_secret_sends_nothing(pawl, serve):
+    server = serve(script(ROW))
+    pawl.table(server.url, params={"key": "{{secret.PAWL_TEST_UNSET}}"})
+    assert "PAWL_TEST_UNSET" in pawl.run(expect=78).stderr
+    assert not server.requests
+
+
+@pytest.mark.parametrize("in_url", [False, True])
+def test_basic_auth_reaches_every_page(pawl, serve, in_url):
+    server = serve(chain(2))
+    if in_url:
+        pawl.table(server.url.replace("//", "//me:p%40ss:%C3%A9@"))
+    else:
+        pawl.table(server.url, auth={"type": "basic", "username": "me", "password": "p@ss:é"})
+    pawl.run()
+    assert [sent.headers["Authorization"] for sent in server.requests] == [basic("me:p@ss:é")] * 2
+
+
+def test_one_token_serves_all_tables_and_parallel_requests(pawl, serve):
+    server = serve(TokenService(per_item, expires_in=3600))
+    table = {"url": "/{{each}}", "for_each": {"values": list(range(8))}, "concurrency": 8}
+    pawl.job({"a": table, "b": table}, base_url=server.url, key="id", auth=oauth2(scope="a b"))
+    pawl.run()
+    assert len(server.requests) == 17
+    assert form(server.requests[0]) == {"grant_type": "client_credentials", "scope": "a b"}
+    assert server.requests[0].headers["Authorization"] == basic("the%20id:the%3Asecret")
+
+
+def test_a_server_that_wants_the_client_secret_in_the_form_gets_it_there(pawl, serve):
+    server = serve(script(status(401, {"error": "invalid_client"}), TokenService(script(ROW))))
+    pawl.table("/", base_url=server.url, auth=oauth2())
+    pawl.run()
+    assert form(server.requests[1])["client_secret"] == "the:secret"
+    assert "Authorization" not in server.requests[1].headers
+
+
+def test_a_token_is_renewed_before_it_expires(pawl, serve):
+    def slow(request):
+        time.sleep(0.25)
+        return chain(2)(request)
+
+    server = serve(TokenService(script(slow, chain(2)), expires_in="0.3"))
+    pawl.table("/", base_url=server.url, auth=oauth2())
+    pawl.run()
+    assert [target for target in server.targets if target != "/token"] == ["/", "/?page=2"]
+    assert server.targets[-2] == "/token"
+
+
+def test_parallel_requests_with_an_expired_token_share_one_renewal(pawl, serve):
+    def expire(request):
+        service.token = "no longer"
+        return per_item(request)
+
+    service = TokenService(script(expire, per_item))
+    items = {"for_each": {"values": list(range(12))}, "concurrency": 6}
+    pawl.table("/{{each}}", base_url=serve(service).url, auth=oauth2(), **items)
+    pawl.run()
+    assert (len(pawl.ids()), service.issued) == (12, 2)
+
+
+def test_a_second_401_is_final(pawl, serve):
+    server = serve(TokenService(script(status(401))))
+    pawl.table("/", base_url=server.url, auth=oauth2())
+    pawl.run(expect=77)
+    assert server.targets == ["/token", "/"] * 2
+
+
+def test_retries_for_a_token_do_not_stack(pawl, serve):
+    server = serve(script(status(503)))
+    pawl.table("/", base_url=server.url, auth=oauth2(), retry={"attempts": 3})
+    assert "cannot get a token" in pawl.run(expect=69).stderr
+    assert server.targets == ["/token"] * 3
+
+
+@pytest.mark.parametrize("reply", [status(401), status(400), Reply({"error": "wrong password"})])
+def test_a_refused_login_is_not_tried_again_for_each_item(pawl, serve, reply):
+    server = serve(script(reply))
+    items = {"values": [1, 2, 3]}
+    pawl.table("/{{each}}", base_url=server.url, auth=login(token="$.token"), for_each=items)
+    assert "cannot log in" in pawl.run(expect=77).stderr
+    assert server.targets == ["/login"]
+
+
+def test_a_rotated_refresh_token_is_on_disk_before_its_access_token_is_used(pawl, serve):
+    service = TokenService(script(Raw([60]), ROW), refresh_token="the-first-one")
+    server = serve(service)
+    pawl.table("/", base_url=server.url, auth=oauth2(refresh_token="the-first-one"))
+    process = pawl.start()
+    wait_until(lambda: len(server.requests) == 2)
+    pawl.kill(process)
+    assert service.refresh_token in token_file(pawl).read_text()
+    assert token_file(pawl).stat().st_mode & 0o777 == 0o600
+    pawl.run()
+    assert form(server.requests[2])["refresh_token"] == "refresh/token+0001"
+
+
+def test_a_new_refresh_token_in_the_job_replaces_the_saved_one(pawl, serve):
+    service = TokenService(script(ROW), refresh_token="the-first-one")
+    pawl.table("/", base_url=serve(service).url, auth=oauth2(refresh_token="{{secret.REFRESH}}"))
+    pawl.env["REFRESH"] = "the-first-one"
+    pawl.run()
+    service.refresh_token = "granted-anew"
+    assert "invalid_grant" in pawl.run(expect=77).stderr
+    pawl.env["REFRESH"] = "granted-anew"
+    pawl.run()
+    token_file(pawl).write_text("{")
+    assert "damaged" in pawl.run(expect=78).stderr
+
+
+def test_a_login_sets_the_token_and_keeps_its_cookies(pawl, serve):
+    welcome = status(200, {"data": {"key": "k+1"}}, Set_Cookie="sid=abc; Path=/")
+    server = serve(script(welcome, chain(2, {"Set-Cookie": "sid=def"})))
+    auth = login(token="$.data.key")
+    pawl.table("/", base_url=server.url, auth=auth, params={"access_token": "{{token}}"})
+    pawl.run()
+    assert form(server.requests[0]) == {"user": "me", "password": "open sesame"}
+    assert server.targets[1:] == ["/?access_token=k%2B1", "/?page=2&access_token=k%2B1"]
+    assert [sent.headers["Cookie"] for sent in server.requests] == [None, "sid=abc", "sid=def"]
+    assert "Authorization" not in server.requests[1].headers
+
+
+def test_a_form_login_follows_its_redirect_without_the_password(pawl, serve):
+    server = serve(script(status(302, Location="/home", Set_Cookie="sid=abc"), "Welcome", ROW))
+    pawl.table("/", base_url=server.url, auth=login())
+    pawl.run()
+    assert [(sent.method, sent.path, sent.headers["Cookie"]) for sent in server.requests[1:]] == [
+        ("GET", "/home", "sid=abc"),
+        ("GET", "/", "sid=abc"),
+    ]
+
+
+def test_a_saved_link_that_echoes_a_token_gets_the_new_one(pawl, serve):
+    first = status(200, ROW, Link='</?page=2&t=token%2Fnumber-1>; rel="next"')
+    tokens = [status(200, X_Token=f"token/number-{number}") for number in (1, 2)]
+    server = serve(script(tokens[0], first, tokens[1], chain(2)))
+    auth = login(token="header:X-Token")
+    pawl.table("/", base_url=server.url, auth=auth, params={"t": "{{token}}"})
+    pawl.run("--max-pages", 1, expect=75)
+    pawl.run()
+    assert server.targets[3] == "/?page=2&t=token%2Fnumber-2"

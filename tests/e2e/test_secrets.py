@@ -1,0 +1,170 @@
+"""Secrets go to their own origin, and nowhere else."""
+import json
+from base64 import b64encode
+from urllib.parse import quote, quote_plus
+
+import pytest
+from harness import Reply
+from servers import ROW, TokenService, chain, script, status, wire
+
+KEY = "k3y/with+odd &chars"
+PASSWORD = "pa55word-of-the-user"
+
+
+def spellings(secret):
+    escaped = quote(secret, safe="")
+    lower = escaped.replace("%2F", "%2f").replace("%2B", "%2b")
+    in_json = json.dumps(secret)[1:-1].replace("/", "\\/")
+    return {secret, escaped, lower, quote(escaped), quote_plus(secret), in_json}
+
+
+def files_holding(pawl, outputs, *secrets):
+    """The names of the files, and "output", in which any spelling of a secret stands."""
+    contents = {path.name: path.read_bytes() for path in pawl.folder.iterdir()}
+    contents["output"] = "".join(done.stdout + done.stderr for done in outputs).encode()
+    wanted = [spelling.encode() for secret in secrets for spelling in spellings(secret)]
+    return {name for name, data in contents.items() if any(each in data for each in wanted)}
+
+
+def every_output(pawl, expect):
+    return [
+        pawl.run("-v", "--json", expect=expect),
+        pawl.run("-v", "--log", "json", expect=expect),
+        pawl.call("check", pawl.job_file, "--fetch", "-v", expect=None),
+        pawl.call("status", pawl.job_file, expect=None),
+        pawl.call("status", pawl.job_file, "--json", expect=None),
+    ]
+
+
+def echo(code):
+    return lambda request: status(code, wire(request).replace("\n", " ")[-280:] + request.target)
+
+
+@pytest.fixture(autouse=True)
+def secrets(pawl):
+    pawl.env.update(KEY=KEY, PASSWORD=PASSWORD)
+
+
+@pytest.mark.parametrize("spelling", [quote(KEY, safe=""), quote_plus(KEY).replace("%2F", "%2f")])
+def test_a_key_that_links_and_errors_echo_is_written_nowhere(pawl, serve, spelling):
+    def handler(request):
+        if "page" in request.query:
+            return status(400, f"bad request {request.target} for {' or '.join(spellings(KEY))}")
+        return Reply(ROW, headers={"Link": f'</?page=2&key={spelling}>; rel="next"'})
+
+    server = serve(handler)
+    pawl.table(server.url, params={"key": "{{secret.KEY}}"})
+    outputs = every_output(pawl, expect=76)
+    assert "bad request /?page=2&key={{secret.KEY}}" in outputs[0].stderr
+    assert not files_holding(pawl, outputs, KEY)
+    assert server.targets[1] == server.targets[2] == f"/?page=2&key={spelling}"
+
+
+def test_a_secret_is_concealed_before_an_excerpt_is_cut(pawl, serve):
+    server = serve(script(status(400, "x" * 290 + PASSWORD)))
+    pawl.table(server.url, headers={"X-Key": "{{secret.PASSWORD}}"})
+    assert not files_holding(pawl, [pawl.run(expect=76)], PASSWORD[:6])
+
+
+def test_tokens_are_only_in_the_token_file(pawl, serve):
+    def api(request):
+        if request.query:
+            seen = " ".join(str(sent.headers["Authorization"]) for sent in server.requests[-4:])
+            return status(500, seen + " " + server.requests[0].body.decode())
+        return Reply(ROW, headers={"Link": f'</?page=2&t={quote(service.token)}>; rel="next"'})
+
+    service = TokenService(api, refresh_token=KEY)
+    server = serve(service)
+    auth = dict(type="oauth2", token_url="/token", client_id="me")
+    auth.update(client_secret="{{secret.PASSWORD}}", refresh_token="{{secret.KEY}}")
+    pawl.table("/", base_url=server.url, auth=auth, retry={"attempts": 1})
+    outputs = [pawl.run("-v", expect=69)]
+    service.api = script(echo(400))
+    outputs += every_output(pawl, expect=76)
+    client = b64encode(f"me:{PASSWORD}".encode()).decode()
+    assert not files_holding(pawl, outputs, KEY, PASSWORD, client, "access/token+")
+    (name,) = files_holding(pawl, outputs, "refresh/token+")
+    assert (pawl.folder / name).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("kind", ["basic", "bearer", "url", "proxy", "cookie"])
+def test_derived_and_literal_credentials_are_concealed_too(pawl, serve, kind):
+    pair = b64encode(f"me:{PASSWORD}".encode()).decode()
+    refusal = status(400, f"{PASSWORD} {pair if kind in ('basic', 'url', 'proxy') else ''} is bad")
+    welcome = [status(200, Set_Cookie=f"s={PASSWORD}; HttpOnly")] if kind == "cookie" else []
+    server = serve(lambda request: welcome[0] if request.path == "/login" else refusal)
+    with_password = server.url.replace("//", f"//me:{PASSWORD}@")
+    settings = {
+        "basic": {"auth": {"type": "basic", "username": "me", "password": PASSWORD}},
+        "bearer": {"auth": {"type": "bearer", "token": PASSWORD}},
+        "url": {"base_url": with_password},
+        "proxy": {"proxy": with_password},
+        "cookie": {"auth": {"type": "login", "request": {"url": "/login"}}},
+    }
+    pawl.table("/", **{"base_url": server.url, **settings[kind]})
+    outputs = every_output(pawl, expect=76)
+    assert "is bad" in outputs[0].stderr
+    assert files_holding(pawl, outputs, PASSWORD, pair) <= {"job.json"}
+
+
+def credentials(home):
+    """Every way to send one; each value holds the word "private"."""
+    request = {"url": home.url + "/login"}
+    return {
+        "base_url": home.url,
+        "auth": {"type": "login", "request": request, "token": "$.token"},
+        "params": {"key": "{{secret.PRIVATE}}"},
+        "headers": {"X-Key": "private-literal", "Accept": "{{secret.PRIVATE}}", "User-Agent": "me"},
+    }
+
+
+@pytest.mark.parametrize("way", ["redirect", "link", "item"])
+def test_another_origin_gets_no_credentials(pawl, serve, way):
+    other = serve(script([{"id": 2}]))
+    welcome = status(200, {"token": "private-token"}, Set_Cookie="sid=private-cookie")
+    onward = {
+        "redirect": status(302, Location=other.url + "/x"),
+        "link": status(200, ROW, Link=f'<{other.url}/x>; rel="next"'),
+        "item": ROW,
+    }
+    home = serve(script(welcome, onward[way]))
+    urls = [home.url, other.url + "/x"] if way == "item" else [home.url]
+    pawl.env["PRIVATE"] = "private-secret"
+    pawl.table("{{each}}", for_each={"values": urls}, **credentials(home))
+    pawl.run()
+    assert wire(home.requests[1]).count("private") == 5
+    assert other.targets == ["/x"] and "private" not in wire(other.requests[0])
+    assert other.requests[0].headers["User-Agent"] == "me"
+
+
+@pytest.mark.parametrize("url, own", [("{{each}}", 0), ("{{env.HOME_URL}}/{{each}}", 1)])
+def test_only_the_jobs_own_text_makes_an_origin_its_own(pawl, serve, url, own):
+    server = serve(script(status(401)))
+    pawl.env["HOME_URL"] = server.url
+    auth = {"type": "bearer", "token": "{{secret.PASSWORD}}"}
+    pawl.table(url, for_each={"values": [server.url]}, auth=auth)
+    assert ("base_url" in pawl.run(expect=77).stderr) != own
+    assert (PASSWORD in wire(server.requests[0])) == own
+
+
+@pytest.mark.parametrize("where", ["link", "redirect", "body"])
+def test_a_request_that_would_carry_a_secret_away_is_refused(pawl, serve, where):
+    other = serve(script(ROW))
+    leaky = f"{other.url}/?key={quote(KEY)}"
+    onward = {
+        "link": status(200, ROW, Link=f'<{leaky}>; rel="next"'),
+        "redirect": status(302, Location=leaky),
+        "body": status(307, Location=other.url),
+    }
+    settings = {"body" if where == "body" else "params": {"key": "{{secret.KEY}}"}}
+    pawl.table(serve(script(onward[where])).url, **settings)
+    refused = pawl.run("-v", expect=76)
+    assert "another origin" in refused.stderr
+    assert not other.requests and not files_holding(pawl, [refused], KEY)
+
+
+def test_a_link_gets_the_jobs_key_but_no_other_parameter(pawl, serve):
+    server = serve(chain(2))
+    pawl.table(server.url, params={"state": "all", "key": "{{secret.PASSWORD}}"})
+    pawl.run()
+    assert server.targets[1] == f"/?page=2&key={PASSWORD}"
