@@ -9,13 +9,13 @@
 #include "decode/xpath.h"
 #include "job/css.h"
 
-#include <libxml/xpath.h>
+#include <libxml/xpathInternals.h>
 
 DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
 
-/* What all the selectors of one page may spend, so that a page cannot make them run for hours. */
-#define BASE_STEPS 500000000UL
-#define STEPS_PER_BYTE 50UL
+/* What one evaluation may spend, so that a page cannot make it run for hours. */
+#define BASE_STEPS 200000000UL
+#define STEPS_PER_BYTE 10UL
 
 /* What the records of this document hold at one place: under a name, or as a selector's result. */
 struct shape {
@@ -57,6 +57,25 @@ static const char *find_base(struct document *document, xmlDoc *tree)
     return reader.base;
 }
 
+/* Numbers all the siblings when the first is asked about, in a field that is left to us. */
+static void count_siblings_before(xmlXPathParserContext *parser, int argument_count)
+{
+    xmlNode *node = parser->context->node;
+    bool is_element = argument_count == 0 && node->type == XML_ELEMENT_NODE;
+
+    if (is_element && !node->_private) {
+        struct arena *arena = parser->context->userData;
+        double before = 0;
+
+        for (xmlNode *each = xmlFirstElementChild(node->parent); each;
+             each = xmlNextElementSibling(each)) {
+            each->_private = ARENA_NEW(arena, double, 1);
+            *(double *)each->_private = before++;
+        }
+    }
+    valuePush(parser, xmlXPathNewFloat(is_element ? *(double *)node->_private : 0));
+}
+
 void markup_adopt(struct document *document, xmlDoc *tree, bool html)
 {
     struct markup *markup = ARENA_NEW(&document->arena, struct markup, 1);
@@ -66,6 +85,8 @@ void markup_adopt(struct document *document, xmlDoc *tree, bool html)
     markup->reader.base = html ? find_base(document, tree) : document->response->url;
     markup->context = memory_check(xmlXPathNewContext(tree));
     markup->context->opLimit = BASE_STEPS + STEPS_PER_BYTE * document->text.length;
+    markup->context->userData = &document->arena;
+    xmlXPathRegisterFunc(markup->context, BAD_CAST CSS_SIBLINGS_BEFORE, count_siblings_before);
     xmlXPathContextSetCache(markup->context, 1, -1, 0);
     xmlXPathOrderDocElems(tree); /* or sorting the matches takes quadratic time */
     document->markup = markup;
@@ -134,6 +155,7 @@ static xmlXPathObject *evaluate(struct document *document, const struct query *q
     if (document->failure.status != PAWL_OK)
         return NULL;
     context->node = node;
+    context->opCount = 0;
 
     AUTO(xmlXPathFreeObject_at)
     xmlXPathObject *result =

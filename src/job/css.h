@@ -4,6 +4,9 @@
 
 #include "base/buffer.h"
 
+/* An XPath function that the evaluator provides: count(preceding-sibling::*), in constant time. */
+#define CSS_SIBLINGS_BEFORE "pawl-siblings-before"
+
 /* Adds a relative XPath that works from the document and from a record's element, which may
  * itself match; ::text or ::attr(NAME) alone means that element. Any other selector fails with
  * PAWL_BAD_CONFIG. */

@@ -1,5 +1,7 @@
 #include "job/css_compound.h"
 
+#include "job/css.h"
+
 #include <stdlib.h>
 #include <strings.h>
 #include <unistr.h>
@@ -260,9 +262,13 @@ static void add_position(struct buffer *step, const char *side, const char *test
         buffer_add_string(step, "[false()]");
     else if (series.step <= 0)
         buffer_printf(step, "[not(%s-sibling::%s[%ld])]", side, test, series.first);
-    if (labs(series.step) > 1)
-        buffer_printf(step, "[(count(%s-sibling::%s) - %ld) mod %ld = 0]", side, test,
-                      series.first - 1, labs(series.step));
+    if (labs(series.step) <= 1)
+        return;
+    if (strcmp(side, "preceding") == 0 && strcmp(test, "*") == 0)
+        buffer_add_string(step, "[(" CSS_SIBLINGS_BEFORE "()");
+    else
+        buffer_printf(step, "[(count(%s-sibling::%s)", side, test);
+    buffer_printf(step, " - %ld) mod %ld = 0]", series.first - 1, labs(series.step));
 }
 
 /* :first-child to :nth-last-of-type(2n+1). type is the compound's node test. */
