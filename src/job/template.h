@@ -25,6 +25,7 @@ struct bindings {
     int64_t now;               /* an instant */
     const struct value *each;  /* for a batch, the array of its items */
     bool batched;              /* so each.NAME is the array of their NAMEs */
+    bool joins_batch;          /* a batch is comma-joined even where it stands alone */
     const struct value *token;
     struct secrets *secrets;
 };

@@ -213,8 +213,11 @@ static struct text as_text(struct arena *arena, const struct value *value)
 static bool fill_string(const struct filler *filler, const struct node *node,
                         const struct value **filled)
 {
-    if (node->parts->reference && node->parts->reference->alone)
-        return look_up(filler, node->parts->reference, filled);
+    const struct reference *first = node->parts->reference;
+
+    if (first && first->alone &&
+        !(first->kind == PLACEHOLDER_EACH && filler->bindings->joins_batch))
+        return look_up(filler, first, filled);
 
     struct text *pieces = ARENA_NEW(filler->arena, struct text, node->part_count);
     struct value *string = value_new(filler->arena, VALUE_STRING);

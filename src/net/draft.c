@@ -85,7 +85,11 @@ static bool unseal(const struct builder *builder, const struct value **value)
 static bool fill(const struct builder *builder, const struct template *template,
                  const struct value **filled)
 {
-    return template_fill(template, &builder->bindings, builder->arena, filled, builder->err);
+    struct bindings bindings = builder->bindings;
+
+    /* Only a JSON body has arrays. */
+    bindings.joins_batch = bindings.batched && template != builder->spec->body;
+    return template_fill(template, &bindings, builder->arena, filled, builder->err);
 }
 
 static bool refuse_url(const struct builder *builder, const char *url, bool from_data)

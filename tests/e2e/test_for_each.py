@@ -74,6 +74,15 @@ def test_a_batch_is_an_array_in_json_and_joined_in_a_url(pawl, serve):
         ("/5", [("ids", "5")], [5])]
 
 
+def test_a_batch_is_joined_in_a_form_and_a_header(pawl, serve):
+    server = serve(lambda request: [])
+    pawl.table(server.url, for_each={"values": [1, 2], "batch": 2}, form={"ids": "{{each}}"},
+               headers={"X-Ids": "{{each}}"})
+    pawl.run()
+    assert [(r.body.replace(b"%2C", b","), r.headers["X-Ids"]) for r in server.requests] == [
+        (b"ids=1,2", "1,2")]
+
+
 def test_windows_cover_the_span_without_gaps(pawl, serve):
     server = serve(lambda request: [])
     windows = {"from": "2024-02-27", "to": "2024-03-03T12:00:00Z", "step": "2d"}
