@@ -9,6 +9,7 @@ CREATE TABLE _pawl_tables (
   round INTEGER NOT NULL DEFAULT 0,         -- the last one promoted; never goes back
   rows INTEGER NOT NULL DEFAULT 0,
   promoted_at TEXT,                         -- null while pawl has no table of this name
+  stale_round INTEGER NOT NULL DEFAULT 0,   -- rows up to this round have lost a column
   has_history INTEGER NOT NULL DEFAULT 0,
   parent_round INTEGER NOT NULL DEFAULT 0,  -- only_changed has walked the parent up to this round
   ahead INTEGER NOT NULL DEFAULT 0          -- promoted by a run that did not end: 1, or 2 if --full

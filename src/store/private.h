@@ -27,9 +27,10 @@ struct page_builder {
 struct collection {
     const struct table *table;
     char *staging_name, *history_name;
-    int64_t round;  /* the one being collected */
-    bool exists;    /* the table has been promoted */
-    bool has_items; /* its rows say which for_each item they came from, in _item */
+    int64_t round;       /* the one being collected */
+    bool exists;         /* the table has been promoted */
+    bool has_items;      /* its rows say which for_each item they came from, in _item */
+    int64_t stale_round; /* rows up to this round never count as unchanged */
     struct fields fields;
     struct columns columns;
     struct page_builder builder;

@@ -5,7 +5,7 @@
 struct registration {
     bool found, same_key, same_definition, same_items;
     bool promoted, has_history, has_round;
-    int64_t round;
+    int64_t round, stale_round;
 };
 
 bool tables_exists(sqlite3 *db, const char *name, bool *exists, struct error *err)
@@ -28,7 +28,7 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
     sqlite3_stmt *query =
         db_prepare(db, err,
                    "SELECT key = %Q, definition = %lld, coalesce(item_definition = %lld, 1),"
-                   " promoted_at NOT NULL, has_history, started_at NOT NULL, round"
+                   " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
                    " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
                    table->key_definition, (int64_t)table->definition,
                    (int64_t)table->item_definition, table->name);
@@ -43,6 +43,7 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
             .has_history = sqlite3_column_int(query, 4),
             .has_round = sqlite3_column_int(query, 5),
             .round = sqlite3_column_int64(query, 6),
+            .stale_round = sqlite3_column_int64(query, 7),
         };
     return query && db_finish(query, err);
 }
@@ -139,6 +140,29 @@ static bool discard_outdated(struct store *store, const struct registration *kno
     return round_forget(store->db, name, err);
 }
 
+/* Promotion adds such a column again, but empty, and the rows' hashes would keep it so. */
+static bool notice_lost_column(struct store *store, struct registration *known, struct error *err)
+{
+    const char *name = store->collection->table->name;
+    int64_t lost = 0;
+
+    if (!store->collection->exists || known->stale_round == known->round)
+        return true;
+    if (!db_integer(store->db, &lost, err,
+                    "SELECT 1 FROM _pawl_columns WHERE table_name = %Q AND kinds != 0 AND"
+                    " column_name COLLATE NOCASE NOT IN (SELECT name FROM pragma_table_xinfo(%Q))",
+                    name, name))
+        return false;
+    if (!lost)
+        return true;
+    log_say(store->options.log, PAWL_LOG_WARNING,
+            "a column was dropped or renamed, so a full round follows and brings it back");
+    known->stale_round = known->round;
+    return forget_progress(store->db, name, err) &&
+           db_run(store->db, err, "UPDATE _pawl_tables SET stale_round = round WHERE name = %Q",
+                  name);
+}
+
 static bool register_table(struct store *store, struct error *err)
 {
     AUTO(txn_rollback_if_open) struct txn txn = {0};
@@ -149,9 +173,11 @@ static bool register_table(struct store *store, struct error *err)
     if (!txn_begin(&txn, store->db, err) || !read_registration(store->db, table, &known, err) ||
         !check_names(store->db, collection, &known, err) ||
         !tables_exists(store->db, table->name, &collection->exists, err) ||
-        (known.found && !discard_outdated(store, &known, err)))
+        (known.found && !discard_outdated(store, &known, err)) ||
+        !notice_lost_column(store, &known, err))
         return false;
     collection->round = known.round + 1;
+    collection->stale_round = known.stale_round;
     return db_run(store->db, err,
                   "INSERT INTO _pawl_tables (name, key, definition) VALUES (%Q, %Q, %lld)"
                   " ON CONFLICT DO UPDATE SET key = excluded.key, definition = excluded.definition",

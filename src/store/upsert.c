@@ -6,7 +6,8 @@
 /* The parameters of an insert: these, then one for each field by its number. */
 enum { AT_FIRST_SEEN = 1, AT_FETCHED, AT_ROUND, AT_HASH, AT_ITEM, AT_FIELDS };
 
-/* The results of a look-up: these, then for a patch one for each field that is not in the key. */
+/* The results of a look-up: these, then for a patch one for each field that is not in the key.
+ * For a row of the table, FOUND_CHANGE says that it is stale and has to be written again. */
 enum { FOUND_HASH, FOUND_CHANGE, FOUND_DELETION, FOUND_FIELDS };
 
 /* A row, and the rows that hold its cells. */
@@ -58,7 +59,10 @@ static sqlite3_stmt *prepare_find(sqlite3 *db, const struct collection *collecti
 {
     AUTO(buffer_done) struct buffer sql = {0};
 
-    db_format(&sql, "SELECT s._hash, %s", staged ? STAGED_CHANGE ", " STAGED_DELETION : "1, 0");
+    if (staged)
+        db_format(&sql, "SELECT s._hash, " STAGED_CHANGE ", " STAGED_DELETION);
+    else
+        db_format(&sql, "SELECT s._hash, s._round <= %lld, 0", collection->stale_round);
     for (size_t i = collection->fields.key_count; whole && i < collection->columns.count; i++) {
         const struct stored_column *column = &collection->columns.of[i];
 
@@ -233,9 +237,10 @@ bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, stru
     if (present && upsert->find_staged && !complete_patch(upsert, &view, in_table, err))
         return false;
 
-    bool unchanged = in_table && (!columns_has_hash(upsert->collection) ||
-                                  sqlite3_column_int64(upsert->find_in_table, FOUND_HASH) ==
-                                      (int64_t)view.row->hash);
+    bool unchanged =
+        in_table && !sqlite3_column_int(upsert->find_in_table, FOUND_CHANGE) &&
+        (!columns_has_hash(upsert->collection) ||
+         sqlite3_column_int64(upsert->find_in_table, FOUND_HASH) == (int64_t)view.row->hash);
 
     if ((upsert->find_in_table && !db_finish(upsert->find_in_table, err)) ||
         !insert(upsert, upsert->insert, view, in_table, unchanged, err))

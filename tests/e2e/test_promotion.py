@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from feeds import chain, records, upto
+from feeds import SINCE, chain, records, stamped, upto
 from harness import Reply
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -100,6 +100,7 @@ def test_a_column_that_a_user_adds_mid_round_is_not_taken_over(pawl, feed):
     feed.rows = records(*upto(10), note="theirs")
     pawl.run("--max-pages", 1, expect=75)
     pawl.execute("ALTER TABLE items ADD COLUMN note; UPDATE items SET note = 'mine'")
+    assert '"note"' in pawl.run(expect=65).stderr
     pawl.run()
     assert set(pawl.query("SELECT note, note_2 FROM items")) == {("mine", "theirs")}
 
@@ -148,6 +149,19 @@ def test_what_a_user_removes_mid_round_is_back_after_the_next(pawl, feed, damage
     assert set(pawl.ids()) >= set(range(3, 11))
     pawl.run()
     assert pawl.query("SELECT id, v FROM items") == [(n, 1) for n in upto(10)]
+
+
+@pytest.mark.parametrize("key", ["id", "_hash"])
+@pytest.mark.parametrize("change", ["DROP COLUMN v", "RENAME COLUMN v TO mine"])
+def test_a_column_that_a_user_removes_comes_back_with_its_values(pawl, feed, key, change):
+    feed.rows = [{**row, "v": 1} for row in stamped(*upto(10))]
+    feed.job(key=key, **SINCE)
+    pawl.run()
+    pawl.execute(f"ALTER TABLE items {change}")
+    pawl.run("--max-pages", 2, expect=75)
+    pawl.run("--max-pages", 2)
+    assert pawl.query("SELECT id, v FROM items ORDER BY id") == [(n, 1) for n in upto(10)]
+    assert pawl.summary("--full")["unchanged"] == 10
 
 
 def test_a_long_reader_keeps_its_snapshot_and_blocks_nothing(pawl, feed):
