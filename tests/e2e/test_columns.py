@@ -71,17 +71,19 @@ def test_a_late_field_gets_a_column(pawl, collect):
 
 def test_fields_keep_their_names_however_odd(pawl, collect):
     names = ["unit-price", "unit.price", "select", 'a"b', "a'b", "a b", "größe", "GRÖSSE", "%s",
-             "?1", "rowid", "oid", "_rowid_", "x); DROP TABLE items; --", "a\nb"]
+             "?1", "rowid", "oid", "x); DROP TABLE items; --"]
     for shift in (0, 1):
         collect([{"id": "k", **{name: n + shift for n, name in enumerate(names)}}], history=True)
         quoted = ", ".join('"' + name.replace('"', '""') + '"' for name in names)
-        assert pawl.query(f"SELECT {quoted} FROM items") == [tuple(range(shift, 15 + shift))]
+        assert pawl.query(f"SELECT {quoted} FROM items") == [tuple(range(shift, 13 + shift))]
     assert set(pawl.types()) == {"id", *names, *OWN}
 
 
-def test_names_that_sql_cannot_spell_lose_no_value(pawl, collect):
-    collect([{"id": 1, "": "v1", "a\0b": "v2", "a\0c": "v3", "a": "v4", "\ud800": "v5"}])
-    assert set(pawl.query("SELECT * FROM items")[0]) >= {f"v{n}" for n in upto(5)}
+def test_names_that_no_column_should_have_lose_no_value(pawl, collect):
+    names = ["", "a", "a\0b", "a\0c", "a\nb", "a_b", "\ud800", "_rowid_"]
+    record = {name: f"v{n}" for n, name in enumerate(names)}
+    collect([{"id": 1, **record}])
+    assert set(pawl.query("SELECT * FROM items")[0]) >= set(record.values())
 
 
 def test_colliding_fields_keep_their_suffixes_in_later_rounds(pawl, collect):

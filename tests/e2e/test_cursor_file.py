@@ -86,7 +86,7 @@ def test_a_file_written_by_hand_starts_a_first_round(pawl, feed, style, cursor, 
 def test_a_page_number_that_is_none_is_refused(pawl, feed):
     feed.job("page")
     edit(pawl, cursor="third")
-    assert "third" in pawl.run(expect=78).stderr
+    assert "whole number" in pawl.run(expect=78).stderr
     assert not feed.server.requests
 
 

@@ -115,14 +115,12 @@ def test_full_ignores_the_watermark_and_so_can_delete(pawl, feed):
     assert pawl.ids() == list(range(2, 8))
 
 
-def test_a_full_round_from_a_start_keeps_the_rows_before_it(pawl, feed):
+def test_full_goes_back_to_the_start(pawl, feed):
     feed.rows = stamped(*upto(10))
-    feed.job(**SINCE)
-    pawl.run()
-    feed.job(**{**SINCE, "incremental": {**SINCE["incremental"], "start": 30}})
-    pawl.run("--full")
-    assert feed.asked("since")[-1] == "30"
-    assert pawl.ids() == upto(10)
+    feed.job(**{**SINCE, "incremental": {**SINCE["incremental"], "start": 80}})
+    for options in ([], [], ["--full"]):
+        pawl.run(*options)
+    assert feed.asked("since") == ["80", "100", "80"]
 
 
 def test_stop_at_seen_ends_a_newest_first_walk(pawl, feed):
@@ -202,7 +200,7 @@ def test_a_change_to_the_manner_disturbs_nothing(pawl, midway):
 def test_a_changed_key_is_refused_until_the_table_is_dropped(pawl, midway):
     midway.job(**SINCE, key="at")
     for _ in range(2):
-        assert "reset --drop" in pawl.run(expect=78).stderr
+        assert "--drop" in pawl.run(expect=78).stderr
         pawl.call("reset", pawl.job_file)
     assert pawl.ids() == upto(3) and not midway.server.requests
     pawl.call("reset", pawl.job_file, "--drop")

@@ -135,7 +135,7 @@ def test_more_carries_a_walk_past_an_empty_page(pawl, walk):
 
 def test_more_without_a_next_page_fails(walk):
     server = walk(in_turn(page([1], more=True)), {**CURSOR, "more": "$.more"}, expect=65)
-    assert "$.more" in server.stderr
+    assert "paginate.more" in server.stderr
 
 
 def test_endless_cursors_without_new_records_fail(walk):

@@ -32,7 +32,7 @@ def test_help_and_version_go_to_stdout(pawl):
 
 
 @pytest.mark.parametrize("line, named", [
-    ("", "run"), ("rnu job.json", "run"), ("run", "JOB"), ("run job.json extra", "extra"),
+    ("", "run"), ("rnu job.json", "run"), ("run", "JOB"), ("run job.json extra", "many"),
     ("run job.json --nope", "--nope"), ("run job.json --table", "--table"),
     ("run job.json --table itmes", "items"), ("run job.json --max-pages 0", "--max-pages"),
     ("run job.json --max-pages 3x", "3x"), ("run job.json --max-time soon", "soon"),
@@ -238,7 +238,7 @@ def test_check_fetch_shows_two_pages_and_the_next_step(pawl, feed):
     feed.job()
     shown = pawl.call("check", pawl.job_file, "--fetch").stdout
     assert feed.asked("after") == [None, "3"]
-    assert all(text in shown for text in ("after=3", "after=6", "colour", "mauve"))
+    assert all(text in shown for text in ("after=3", "next: 6", "colour", "mauve"))
     assert os.listdir(pawl.folder) == ["job.json"]
 
 

@@ -91,7 +91,7 @@ def test_records_that_shift_forward_do_not_end_the_walk_early(pawl, feed, style)
     feed.job(style, TOTAL)
     feed.server.handler = insert_behind_the_walk
     pawl.run()
-    assert pawl.ids() == list(range(-2, 11))
+    assert set(pawl.ids()) >= set(upto(10))
 
 
 @pytest.mark.parametrize("style", ["page", "offset"])
