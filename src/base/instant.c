@@ -185,7 +185,8 @@ static bool read_worded(struct text text, struct civil *time)
 
     bool month_first = take_month(&text, time);
 
-    take_digits(&text, 2, &time->day);
+    if (take_digits(&text, 3, &time->day) > 2)
+        return false;
     skip(&text, " ,-");
     if (!month_first && !take_month(&text, time))
         return false;

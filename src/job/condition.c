@@ -29,6 +29,8 @@ static bool is_empty(const struct value *container)
 
 static bool is_true(const struct value *value)
 {
+    if (!value)
+        return false;
     if (value_is_container(value))
         return !is_empty(value);
     if (value_is_blank(value) || spells(value, "false"))
@@ -73,6 +75,8 @@ static bool equal(const struct value *picked, const struct value *operand)
 
 static bool contains(const struct value *picked, const struct value *operand)
 {
+    if (!picked)
+        return false;
     if (!value_is_container(picked))
         return picked->type != VALUE_NULL && !value_is_container(operand) &&
                text_contains(picked->text, operand->text);
@@ -126,7 +130,7 @@ static bool passes(const struct condition *condition, const struct value *picked
     case TEST_IN:
         return is_among(path, picked, condition->operand);
     case TEST_CONTAINS:
-        return present && contains(picked, condition->operand);
+        return contains(picked, condition->operand);
     case TEST_EXISTS:
         return (present && picked->type != VALUE_NULL) != value_is(condition->operand, VALUE_FALSE);
     default:

@@ -27,25 +27,25 @@ enum form {
 
 static const struct {
     const char *name;
-    enum { PER_BYTE, PER_UTF16_UNIT, PER_CHARACTER, BY_TABLE } unit;
     const char *pattern;
+    enum { PER_BYTE, PER_UTF16_UNIT, PER_CHARACTER, BY_TABLE } unit;
     bool any_case;
 } forms[FORM_COUNT] = {
-    [FORM_RAW] = {"raw", PER_BYTE, "%c", false},
-    [FORM_URL] = {"url", PER_BYTE, "%%%02X", false},
-    [FORM_URL_LOWER] = {"url_lower", PER_BYTE, "%%%02x", true},
-    [FORM_TWICE] = {"twice", PER_BYTE, "%%25%02X", false},
-    [FORM_TWICE_LOWER] = {"twice_lower", PER_BYTE, "%%25%02x", true},
-    [FORM_PLUS] = {"plus", BY_TABLE, NULL, false},
-    [FORM_PLUS_TWICE] = {"plus_twice", BY_TABLE, NULL, true},
-    [FORM_BACKSLASH] = {"backslash", BY_TABLE, NULL, false},
-    [FORM_JSON] = {"json", PER_UTF16_UNIT, "\\u%04X", false},
-    [FORM_JSON_LOWER] = {"json_lower", PER_UTF16_UNIT, "\\u%04x", true},
-    [FORM_ENTITY] = {"entity", BY_TABLE, NULL, false},
-    [FORM_DECIMAL] = {"decimal", PER_CHARACTER, "&#%u;", false},
-    [FORM_PADDED] = {"padded", PER_CHARACTER, "&#%03u;", false},
-    [FORM_HEX] = {"hex", PER_CHARACTER, "&#x%X;", false},
-    [FORM_HEX_LOWER] = {"hex_lower", PER_CHARACTER, "&#x%x;", true},
+    [FORM_RAW] = {"raw", "%c", PER_BYTE, false},
+    [FORM_URL] = {"url", "%%%02X", PER_BYTE, false},
+    [FORM_URL_LOWER] = {"url_lower", "%%%02x", PER_BYTE, true},
+    [FORM_TWICE] = {"twice", "%%25%02X", PER_BYTE, false},
+    [FORM_TWICE_LOWER] = {"twice_lower", "%%25%02x", PER_BYTE, true},
+    [FORM_PLUS] = {"plus", NULL, BY_TABLE, false},
+    [FORM_PLUS_TWICE] = {"plus_twice", NULL, BY_TABLE, true},
+    [FORM_BACKSLASH] = {"backslash", NULL, BY_TABLE, false},
+    [FORM_JSON] = {"json", "\\u%04X", PER_UTF16_UNIT, false},
+    [FORM_JSON_LOWER] = {"json_lower", "\\u%04x", PER_UTF16_UNIT, true},
+    [FORM_ENTITY] = {"entity", NULL, BY_TABLE, false},
+    [FORM_DECIMAL] = {"decimal", "&#%u;", PER_CHARACTER, false},
+    [FORM_PADDED] = {"padded", "&#%03u;", PER_CHARACTER, false},
+    [FORM_HEX] = {"hex", "&#x%X;", PER_CHARACTER, false},
+    [FORM_HEX_LOWER] = {"hex_lower", "&#x%x;", PER_CHARACTER, true},
 };
 
 static const struct {
@@ -78,9 +78,10 @@ static struct character first_character(struct text text)
     return c;
 }
 
-static bool is_punctuation(struct character c)
+/* Its place in a disguise's own. */
+static ucs4_t slot_of(struct character c)
 {
-    return c.code < 128 && !is_alphanumeric((char)c.code);
+    return MIN(c.code, 128);
 }
 
 static bool is_unreserved(ucs4_t code)
@@ -144,8 +145,8 @@ static size_t spelled_length(struct character c, enum form form, struct text tex
 
 static void note(struct disguise *disguise, struct character c, enum form form)
 {
-    if (is_punctuation(c))
-        disguise->own[c.code] = form;
+    if (!is_alphanumeric(c.bytes.data[0]))
+        disguise->own[slot_of(c)] = form;
     if (!is_unreserved(c.code) && forms[form].unit != BY_TABLE &&
         (disguise->usual <= FORM_RAW || forms[form].any_case))
         disguise->usual = form;
@@ -261,7 +262,7 @@ void disguise_apply(struct text secret, struct text description, bool in_link, s
     while (secret.length > 0) {
         struct character c = first_character(secret);
         char marker[16];
-        int length = snprintf(marker, sizeof(marker), ",%02x=", c.code);
+        int length = snprintf(marker, sizeof(marker), ",%02x=", slot_of(c));
         const char *own = strstr(described, marker);
         struct spelled spelled =
             spell(c, named_form(own ? own + length : NULL, form_by_default(c.code, usual)));

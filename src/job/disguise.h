@@ -6,7 +6,7 @@
 /* How one occurrence was spelled. All zero says nothing yet. */
 struct disguise {
     unsigned char usual;    /* the form of the characters that URLs escape */
-    unsigned char own[128]; /* the form of each ASCII punctuation character that was met */
+    unsigned char own[129]; /* the form of each ASCII punctuation mark, and last of non-ASCII */
 };
 
 static inline bool is_alphanumeric(char c)

@@ -51,7 +51,7 @@ static const struct value *find_child(const struct value *container, const struc
 static const struct value *take_step(const struct value *value, const struct step *step,
                                      struct arena *arena)
 {
-    if (!value_is(value, step->kind == STEP_NAME ? VALUE_OBJECT : VALUE_ARRAY))
+    if (!value || value->type != (step->kind == STEP_NAME ? VALUE_OBJECT : VALUE_ARRAY))
         return NULL;
     if (step->kind == STEP_NAME && !value->folded) {
         const struct value *found = NULL;

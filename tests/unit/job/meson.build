@@ -1,1 +1,1 @@
-unit_tests = []
+unit_tests = ['definition', 'job', 'secrets', 'selector', 'spelling', 'template', 'time']
