@@ -107,6 +107,7 @@ void host_end(struct host *host, const struct transport *transport, const struct
             pace_refused(&host->pace, news->sent_at, now);
     } else if (news->kind == NEWS_ANSWERED) {
         host->window += host->window > 0 ? WINDOW_GROWTH : 0;
+        pace_answered(&host->pace, interval(host, transport), news->sent_at, now);
         pace_accepted(&host->pace, news->sent_at, news->held);
     }
     host->in_flight--;

@@ -10,6 +10,7 @@
 #define FINE_CATCH_UP \
     0.015                  /* ...so this much lateness is made up: less than MARGIN of a second \
                             */
+#define YIELD 0.015        /* the share of time that may be given up for late replies */
 #define FIRST_RATE 25.0    /* where a search starts */
 #define SEARCH_GROWTH 1.05 /* with each accepted request */
 #define SLOWEST_RATE (1.0 / 30)
@@ -46,6 +47,22 @@ void pace_take(struct pace *pace, double interval, double now)
 void pace_sent(struct pace *pace, double interval, double now)
 {
     pace->slot = fmax(pace->slot, now - catch_up(spacing(pace, interval)));
+}
+
+void pace_answered(struct pace *pace, double interval, double sent_at, double now)
+{
+    double gap = spacing(pace, interval);
+
+    if (pace->quickest == 0 || now - sent_at < pace->quickest)
+        pace->quickest = now - sent_at;
+
+    double late = now - pace->quickest - catch_up(gap) - pace->slot;
+    double yield = fmax(fmin(late, gap - pace->yielded), 0);
+
+    if (gap >= FINE_SPACING) {
+        pace->slot += yield;
+        pace->yielded = fmax(pace->yielded + yield - gap * YIELD, 0);
+    }
 }
 
 static void forget_limit(struct pace *pace)

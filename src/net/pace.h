@@ -9,6 +9,9 @@ struct pace {
     double rate;   /* requests a second that refusals allow for now; 0 for no limit */
     double learnt; /* the rate that is worth keeping for the next run; 0 for none */
 
+    double quickest; /* the shortest time to a reply; 0 before the first */
+    double yielded;  /* time given up for late replies, and not yet paid off */
+
     bool searching;  /* rate is rising quickly, to find the limit */
     double cut_at;   /* when rate was last cut */
     double cut_size; /* the logarithm of the factor that it was cut by */
@@ -28,6 +31,10 @@ void pace_take(struct pace *pace, double interval, double now);
 
 /* Notes that a request has really left, which a handshake may have delayed. */
 void pace_sent(struct pace *pace, double interval, double now);
+
+/* Notes a reply. If it is late, the host may have been late to read the request, and would find the
+ * next one too close behind. */
+void pace_answered(struct pace *pace, double interval, double sent_at, double now);
 
 /* The host took a request. held tells whether pace_next had made that request wait. */
 void pace_accepted(struct pace *pace, double sent_at, bool held);

@@ -148,6 +148,41 @@ START_TEST(a_set_rate_is_nearly_reached_and_never_passed_in_any_second)
 }
 END_TEST
 
+START_TEST(a_server_that_is_late_to_read_still_sees_the_spacing)
+{
+    struct pace pace = {0};
+    double now = 100, read_at = 0;
+
+    for (int i = 0; i < 500; i++) {
+        double sent_at = fmax(now, pace_next(&pace, 0.02));
+        double last_read_at = read_at;
+
+        pace_take(&pace, 0.02, sent_at);
+        read_at = sent_at + (i % 50 == 9 ? 0.012 : 0);
+        now = read_at + LATENCY;
+        pace_answered(&pace, 0.02, sent_at, now);
+        ck_assert_double_ge(read_at - last_read_at, 0.02 - 1e-9);
+    }
+}
+END_TEST
+
+START_TEST(uneven_reply_times_cost_little_of_the_rate)
+{
+    struct pace pace = {0};
+    uint64_t seed = 5;
+    double now = 100;
+
+    for (int i = 0; i < 500; i++) {
+        double sent_at = fmax(now, pace_next(&pace, 1));
+
+        pace_take(&pace, 1, sent_at);
+        now = sent_at + 0.9 * draw(&seed);
+        pace_answered(&pace, 1, sent_at, now);
+    }
+    ck_assert_double_gt(500 / (now - 100), 0.96);
+}
+END_TEST
+
 START_TEST(a_slow_handshake_does_not_bunch_requests)
 {
     struct pace pace = {0};
@@ -178,6 +213,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_pace_follows_a_limit_that_changes);
     tcase_add_loop_test(tests, refusals_that_no_pace_would_cure_do_not_bring_it_to_a_crawl, 0, 4);
     tcase_add_loop_test(tests, a_set_rate_is_nearly_reached_and_never_passed_in_any_second, 0, 5);
+    tcase_add_test(tests, a_server_that_is_late_to_read_still_sees_the_spacing);
+    tcase_add_test(tests, uneven_reply_times_cost_little_of_the_rate);
     tcase_add_test(tests, a_slow_handshake_does_not_bunch_requests);
     tcase_add_test(tests, refusals_of_requests_that_left_together_count_once);
 }
