@@ -62,7 +62,7 @@ class Bench(ExitStack):
         programs = self.options.peers / "bin"
         if self.options.alone or not (programs / command).exists():
             return None
-        return kind(self.folder(), server, [programs / "python", HERE / script])
+        return kind(self.folder(), server, [programs / "python", "-I", HERE / script])
 
     def sqlite_utils(self, server):
         return self.peer(Script, server, "sqlite-utils", "with_sqlite_utils.py")

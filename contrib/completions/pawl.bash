@@ -1,0 +1,44 @@
+# bash completion for pawl
+
+_pawl_options() {
+    case $1 in
+    run)
+        echo --db --table --max-pages --max-time --full --allow-shrink --every --json --log \
+            --quiet --verbose
+        ;;
+    init) echo --header --table ;;
+    check) echo --db --table --fetch ;;
+    status) echo --db --json --prometheus --max-age ;;
+    query) echo --db --json ;;
+    reset) echo --db --table --drop ;;
+    esac
+    echo --help
+}
+
+_pawl_offer() {
+    mapfile -t COMPREPLY < <(compgen "$@")
+}
+
+_pawl() {
+    local word=$2 before=$3 command=${COMP_WORDS[1]}
+    COMPREPLY=()
+
+    if ((COMP_CWORD == 1)); then
+        _pawl_offer -W 'run init check status query reset --help --version' -- "$word"
+        return
+    fi
+    case $before in
+    --db) _pawl_offer -f -- "$word" ;;
+    --log) _pawl_offer -W 'text json' -- "$word" ;;
+    --table | --max-* | --every | --header) ;;
+    *)
+        if [[ $word == -* ]]; then
+            _pawl_offer -W "$(_pawl_options "$command")" -- "$word"
+        elif [[ $command != init ]]; then
+            _pawl_offer -o plusdirs -f -X '!*.json' -- "$word"
+        fi
+        ;;
+    esac
+}
+
+complete -o filenames -F _pawl pawl
