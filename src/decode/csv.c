@@ -4,9 +4,12 @@
 #include "decode/csv_rows.h"
 #include "decode/format.h"
 
+#include <strings.h>
+
 struct csv_table {
     struct sink *sink;
     struct csv_layout layout;
+    bool numbered;               /* the first column has a number */
     size_t columns;              /* without those at the end that have no name and no values */
     bool textual[CSV_MAX_CELLS]; /* has a cell that is not a number */
 };
@@ -56,6 +59,16 @@ static bool repeats_header(const struct sink *sink, const struct csv_rows *rows)
     return true;
 }
 
+/* A spreadsheet's last row of sums, under a column of numbers that it would turn into text. */
+static bool is_total(const struct csv_table *table, const struct csv_rows *rows)
+{
+    const char *label = rows->row->child->text.data;
+
+    return table->numbered && !table->textual[0] &&
+           (strncasecmp(label, "total", 5) == 0 || strcasecmp(label, "grand total") == 0) &&
+           rows->rest.data[strspn(rows->rest.data, ",;| \t\r\n")] == '\0';
+}
+
 /* Why the row cannot be laid under the header; NULL if it can. */
 static const char *find_flaw(const struct csv_table *table, struct csv_rows *rows)
 {
@@ -73,6 +86,8 @@ static const char *find_flaw(const struct csv_table *table, struct csv_rows *row
                             "CSV line %zu has one cell but the header has %zu; it may be a note, "
                             "or a row that was cut short",
                             rows->line, names);
+    if (is_total(table, rows))
+        return arena_printf(&rows->arena, "CSV line %zu looks like a row of totals", rows->line);
     return NULL;
 }
 
@@ -84,6 +99,7 @@ static bool survey_row(struct csv_table *table, struct csv_rows *rows, struct er
     if (find_flaw(table, rows))
         return true;
     table->columns = MAX(table->columns, rows->width);
+    table->numbered |= number_is(rows->row->child->text);
     VALUE_FOR_EACH(cell, rows->row) {
         *textual = *textual || (cell->type == VALUE_STRING && !number_is(cell->text));
         textual++;

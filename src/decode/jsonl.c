@@ -45,6 +45,21 @@ static bool send_line(struct sink *sink, const struct value *line, struct arena 
                      decoding->records->source);
 }
 
+/* The parser saw only the one line, and called it line 1. */
+static bool explain(struct text line, size_t number, struct error *err)
+{
+    const char *place = strstr(err->message, " at line 1,");
+    const char *hint = document_markup_hint(line);
+
+    if (!*hint)
+        hint = text_is(line, "[") || text_is(line, "{")
+                   ? "; this is one JSON value over many lines, so set \"format\": \"json\""
+                   : "; each line must be one whole JSON value";
+    return place &&
+           error_set(err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(place - err->message),
+                     err->message, number, place + strlen(" at line 1,"), hint);
+}
+
 static bool send_jsonl(struct sink *sink, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
@@ -57,15 +72,10 @@ static bool send_jsonl(struct sink *sink, struct error *err)
             continue;
 
         const struct value *line = parse_line(sink->document->decoding->records, text, &arena, err);
-        const char *place = line ? NULL : strstr(err->message, " at line 1,");
 
-        if (place)
-            return error_set(
-                err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(place - err->message),
-                err->message, number, place + strlen(" at line 1,"),
-                *document_markup_hint(text) ? document_markup_hint(text)
-                                            : "; each line must be one whole JSON value");
-        if (!line || !send_line(sink, line, &arena, err))
+        if (!line)
+            return explain(text, number, err);
+        if (!send_line(sink, line, &arena, err))
             return err->status == PAWL_BAD_DATA && error_wrap(err, "line %zu", number);
         arena_clear(&arena);
     }

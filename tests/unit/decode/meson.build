@@ -1,1 +1,1 @@
-unit_tests = ['charset', 'css', 'csv', 'json', 'markup']
+unit_tests = ['charset', 'css', 'csv', 'damage', 'json', 'markup']

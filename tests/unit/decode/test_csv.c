@@ -32,6 +32,8 @@ static const struct sample files[] = {
     {CSV "[a],[b]\n1,[2]\n", "{'[a]':1,'[b]':'[2]'}"},
     {CSV "1,2,3\n", "{'a':1,'column_2':2,'column_3':3}", .fields = {"a"}},
     {CSV "a,b\n", ""},
+    {CSV "a,b\n1,2\nTotal,2\n\n", "!line 3 looks like a row of totals"},
+    {CSV "a,b\nShell,1\nTotal,2\n", "{'a':'Shell','b':1} {'a':'Total','b':2}"},
     {CSV "", "!empty"},
     {CSV "", "", .empty = true},
     {CSV "a,b\n1,2\n\"x\ny\",2\n3,4,5\n", "!line 5 has 3 cells but the header has 2"},

@@ -38,6 +38,7 @@ static const struct sample others[] = {
     {JSON "\n<!DOCTYPE html><p>", "!captcha"},
     {LINES "{\"a\":1}\r\n\r\n {\"a\":2}\r{\"a\":3}", "{'a':1} {'a':2} {'a':3}"},
     {LINES "", ""},
+    {LINES "[\n{}\n]", "!set 'format': 'json'"},
     {LINES "{\"a\":1}\n\n{\"a\":", "!ends early at line 3"},
     {LINES "{}\n{}\0{}\n", "!NUL byte at line 2", .length = 9},
     {LINES "[{\"a\":1},{\"a\":2}]", "{'a':1} {'a':2}"},
