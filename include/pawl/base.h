@@ -39,7 +39,8 @@ PAWL_API bool pawl_cancel_requested(const struct pawl_cancel *cancel);
 
 /* When a small allocation fails, the library calls handler, which should end the process, and
  * aborts if there is none or it returns. Stored data is as safe as after any other crash. Set it
- * before anything else runs. */
+ * before anything else runs: it also gives libcurl, libxml2 and cJSON, for the whole process,
+ * allocators that do the same, since their own failures can pass for bad data. */
 PAWL_API void pawl_on_out_of_memory(void (*handler)(void));
 
 #ifdef __cplusplus

@@ -1,5 +1,8 @@
 #include "base/memory.h"
 
+#include <cjson/cJSON.h>
+#include <curl/curl.h>
+#include <libxml/xmlmemory.h>
 #include <pawl/base.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,9 +10,31 @@
 
 static void (*out_of_memory_handler)(void);
 
+static void *allocate(size_t size)
+{
+    return memory_check(malloc(MAX(size, 1)));
+}
+
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return memory_check(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+static void *reallocate(void *pointer, size_t size)
+{
+    return memory_resize(pointer, size, 1);
+}
+
+/* These libraries report a lack of memory as bad input, or leave out what they had no room for. */
 void pawl_on_out_of_memory(void (*handler)(void))
 {
     out_of_memory_handler = handler;
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+    xmlMemSetup(free, allocate, reallocate, memory_strdup);
+
+    /* If this fails, so does the call that a run makes, which reports it. */
+    curl_global_init_mem(CURL_GLOBAL_DEFAULT, allocate, free, reallocate, memory_strdup,
+                         allocate_zeroed);
 }
 
 _Noreturn void memory_exhausted(void)
