@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <errno.h>
+
 static const char *advice(int code)
 {
     switch (code) {
@@ -13,7 +15,7 @@ static const char *advice(int code)
         return ". Another program is writing to it; close that and run again";
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
-        return ". Check the permissions of the file and its folder";
+        return ". Check the permissions of the file and its folder, and the disk's free space";
     case SQLITE_NOTADB:
     case SQLITE_CORRUPT:
         return ". Restore a backup, or name another file with --db";
@@ -24,15 +26,41 @@ static const char *advice(int code)
     }
 }
 
+/* SQLite calls a database malformed when it could not be read, which is no reason to replace it. */
+static bool read_has_failed(sqlite3 *db)
+{
+    sqlite3_file *wal = NULL;
+    int in_main = 0;
+    int in_wal = 0;
+
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &in_main);
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &wal);
+    if (wal && wal->pMethods)
+        wal->pMethods->xFileControl(wal, SQLITE_FCNTL_LAST_ERRNO, &in_wal);
+    return in_main == EIO || in_wal == EIO;
+}
+
+/* What the system said, or 0. After failing to create a file SQLite tries to read it, and keeps
+ * only that it is not there. */
+static int system_cause(sqlite3 *db, int code)
+{
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
+
+    return cause == ENOENT ? 0 : cause;
+}
+
 void db_explain(sqlite3 *db, struct error *err)
 {
     int code = sqlite3_errcode(db) & 0xFF;
-    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
+    int cause = system_cause(db, code);
 
     if (code == SQLITE_INTERRUPT)
         error_format(err, PAWL_PAUSED, "stopped on request");
     else if (code == SQLITE_NOMEM)
         error_format(err, PAWL_NO_MEMORY, "out of memory");
+    else if (code == SQLITE_CORRUPT && read_has_failed(db))
+        error_format(err, PAWL_STORAGE, "database: cannot read it: %s%s", strerror(EIO),
+                     advice(SQLITE_IOERR));
     else
         error_format(err, PAWL_STORAGE, "database: %s%s%s%s", sqlite3_errmsg(db), cause ? ": " : "",
                      cause ? strerror(cause) : "", advice(code));
