@@ -8,7 +8,9 @@
 #include <inttypes.h>
 #include <unistr.h>
 
-enum { MAX_FILE_BYTES = 64 << 20 };
+enum { MAX_FILE_BYTES = 64 << 20, SECTOR_BYTES = 512 };
+
+#define OPENING "{\"tables\": {"
 
 struct entry {
     struct buffer json; /* empty if the table has none */
@@ -96,11 +98,25 @@ static bool load_entry(struct cursor_file *file, const struct value *entry, stru
     return true;
 }
 
+/* The file is not synced, so a power cut can leave sectors of it zeroed, or cut it off after one.
+ */
+static bool is_torn(struct text text)
+{
+    static const char zeros[SECTOR_BYTES];
+
+    for (size_t at = 0; at < text.length; at += SECTOR_BYTES) {
+        if (memcmp(text.data + at, zeros, MIN(text.length - at, SECTOR_BYTES)) == 0)
+            return true;
+    }
+    return text.length % SECTOR_BYTES == 0 && text_starts(text, OPENING "\n  \"") &&
+           !memmem(text.data, text.length, "\n}}", 3);
+}
+
 static bool load_text(struct cursor_file *file, struct text text, struct error *err)
 {
     if (text_starts(text, "\xEF\xBB\xBF"))
         text = text_after(text, 3);
-    if (text_trim(text).length == 0 || text.data[0] == '\0')
+    if (text_trim(text).length == 0)
         return true;
     if (u8_check((const uint8_t *)text.data, text.length))
         return error_set(err, PAWL_BAD_CONFIG, "it is not UTF-8");
@@ -126,9 +142,12 @@ bool cursor_file_load(struct cursor_file *file, struct error *err)
     if (!file->path)
         return true;
     if (!file_read(file->path, MAX_FILE_BYTES, &contents))
-        return errno == ENOENT ||
-               error_set(err, PAWL_BAD_CONFIG, "cannot read %s: %s", file->path, strerror(errno));
-    return load_text(file, arena_copy(&file->arena, buffer_text(&contents)), err) ||
+        return errno == ENOENT || error_set(err, errno == EFBIG ? PAWL_BAD_CONFIG : PAWL_STORAGE,
+                                            "cannot read %s: %s", file->path, strerror(errno));
+
+    struct text text = arena_copy(&file->arena, buffer_text(&contents));
+
+    return load_text(file, text, err) || is_torn(text) ||
            error_set(err, PAWL_BAD_CONFIG,
                      "cursor file %s: %s. Correct it, or delete it to go on from the database's "
                      "own copy",
@@ -140,12 +159,21 @@ const struct value *cursor_file_edit(const struct cursor_file *file, const struc
     return file->entries[table - file->job->tables].edit;
 }
 
-static bool write_file(const struct cursor_file *file, struct error *err)
+static bool has_edit(const struct cursor_file *file)
+{
+    for (size_t i = 0; i < file->job->table_count; i++) {
+        if (file->entries[i].edit)
+            return true;
+    }
+    return false;
+}
+
+static bool write_file(const struct cursor_file *file, bool durable, struct error *err)
 {
     AUTO(buffer_done) struct buffer json = {0};
     const char *before = "\n  ";
 
-    buffer_add_string(&json, "{\"tables\": {");
+    buffer_add_string(&json, OPENING);
     for (size_t i = 0; i < file->job->table_count; i++) {
         if (file->entries[i].json.length == 0)
             continue;
@@ -155,7 +183,7 @@ static bool write_file(const struct cursor_file *file, struct error *err)
         before = ",\n  ";
     }
     buffer_add_string(&json, "\n}}\n");
-    return file_replace(file->path, buffer_text(&json), 0666, false, err);
+    return file_replace(file->path, buffer_text(&json), 0666, durable, err);
 }
 
 bool cursor_file_save(struct cursor_file *file, const struct table *table, const char *cursor,
@@ -168,8 +196,12 @@ bool cursor_file_save(struct cursor_file *file, const struct table *table, const
                     text_of(since ? since : "null"));
     if (!file->path || text_equal(buffer_text(&json), buffer_text(&entry->json)))
         return true;
+
+    /* A power cut must not lose an edit that waits, nor bring back one that was obeyed. */
+    bool durable = has_edit(file);
+
     buffer_truncate(&entry->json, 0);
     buffer_add(&entry->json, buffer_text(&json));
     entry->edit = NULL;
-    return write_file(file, err);
+    return write_file(file, durable, err);
 }

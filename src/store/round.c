@@ -47,14 +47,20 @@ bool round_write_cursor_file(struct store *store, struct error *err)
     return query && db_finish(query, err);
 }
 
+/* A change that obeys an edit has to be on disk before the cursor file, its only other record, is
+ * written over. */
 static bool begin_change(struct store *store, struct txn *txn, struct error *err)
 {
-    return writer_drain(store->writer, err) && txn_begin(txn, store->db, err);
+    return writer_drain(store->writer, err) &&
+           (!store_cursor_edit(store) || db_run(store->db, err, "PRAGMA synchronous = FULL")) &&
+           txn_begin(txn, store->db, err);
 }
 
 static bool commit_change(struct store *store, struct txn *txn, struct error *err)
 {
-    return txn_commit(txn, err) && staging_load(store, err) && round_write_cursor_file(store, err);
+    return txn_commit(txn, err) &&
+           (!store_cursor_edit(store) || db_run(store->db, err, "PRAGMA synchronous = NORMAL")) &&
+           staging_load(store, err) && round_write_cursor_file(store, err);
 }
 
 bool store_read_round(struct store *store, struct round_state *round, struct error *err)
