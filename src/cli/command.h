@@ -27,7 +27,8 @@ struct command {
     bool (*run)(const struct arguments *arguments, struct error *err);
 };
 
-extern const struct command RUN_COMMAND, CHECK_COMMAND, RESET_COMMAND;
+extern const struct command RUN_COMMAND, CHECK_COMMAND, STATUS_COMMAND, QUERY_COMMAND,
+    RESET_COMMAND;
 
 /* Every command takes these. */
 #define FLAG_DB \

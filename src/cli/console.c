@@ -199,7 +199,7 @@ static void show_progress(const char *table, const struct pawl_counts *counts)
     }
 }
 
-static void add_if_any(struct buffer *out, int64_t count, const char *words)
+void console_add_if_any(struct buffer *out, int64_t count, const char *words)
 {
     if (count == 0)
         return;
@@ -212,9 +212,9 @@ static void describe_work(const struct pawl_counts *counts, struct buffer *out)
 {
     console_add_count(out, counts->pages, "page");
     buffer_printf(out, " in %s", duration_text(counts->seconds).string);
-    add_if_any(out, counts->retries, counts->retries == 1 ? "retry" : "retries");
-    add_if_any(out, counts->skipped, "skipped as gone");
-    add_if_any(out, counts->rejected, "put aside in _pawl_rejects");
+    console_add_if_any(out, counts->retries, counts->retries == 1 ? "retry" : "retries");
+    console_add_if_any(out, counts->skipped, "skipped as gone");
+    console_add_if_any(out, counts->rejected, "put aside in _pawl_rejects");
 }
 
 static void show_table(const struct pawl_event *event)
@@ -236,10 +236,10 @@ static void show_table(const struct pawl_event *event)
     } else {
         buffer_add_string(&summary, "done: ");
         console_add_count(&summary, counts->rows, "row");
-        add_if_any(&summary, counts->inserted, "new");
-        add_if_any(&summary, counts->updated, "updated");
-        add_if_any(&summary, counts->unchanged, "unchanged");
-        add_if_any(&summary, counts->deleted, "deleted");
+        console_add_if_any(&summary, counts->inserted, "new");
+        console_add_if_any(&summary, counts->updated, "updated");
+        console_add_if_any(&summary, counts->unchanged, "unchanged");
+        console_add_if_any(&summary, counts->deleted, "deleted");
         buffer_add_string(&summary, " (");
         describe_work(counts, &summary);
         buffer_add_char(&summary, ')');

@@ -17,3 +17,6 @@ void console_show(const struct pawl_event *event);
 
 /* Adds a count with its thousands apart, then noun, in the plural unless the count is 1. */
 void console_add_count(struct buffer *out, int64_t count, const char *noun);
+
+/* Adds ", COUNT words" unless the count is 0. */
+void console_add_if_any(struct buffer *out, int64_t count, const char *words);

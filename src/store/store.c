@@ -105,7 +105,7 @@ static bool configure(sqlite3 *db, struct error *err)
                   "PRAGMA secure_delete = OFF;"
                   "PRAGMA legacy_alter_table = ON;"
                   "PRAGMA cache_size = -6144;"
-                  "PRAGMA wal_autocheckpoint = 4096;"
+                  "PRAGMA wal_autocheckpoint = 384;"
                   "PRAGMA journal_size_limit = 134217728");
 }
 

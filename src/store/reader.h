@@ -1,0 +1,67 @@
+/* Looks at a database without changing it or its folder, whether or not a run is writing to it.
+ * Everything that one reader sees is of one moment. */
+#pragma once
+
+#include "base/error.h"
+#include "base/host_state.h"
+#include "base/value.h"
+
+struct store_reader;
+
+/* *reader is NULL, which reads as an empty database, if there is no such file. */
+MUST_USE bool reader_open(const char *path, struct store_reader **reader, struct error *err);
+void reader_close(struct store_reader *reader);
+DEFINE_AUTO(struct store_reader, reader_close)
+
+/* Takes a query's result. A row is an object, and lives until the next. Bytes that are not text
+ * become a string of hex digits. */
+struct row_sink {
+    void (*begin)(void *context, const char *const *names, size_t count); /* may be NULL */
+    bool (*row)(void *context, const struct value *row);                  /* false to stop */
+    void *context;
+};
+
+/* Fails with PAWL_USAGE unless sql is one valid statement that only reads. reader is not NULL. */
+MUST_USE bool reader_query(struct store_reader *reader, const char *sql,
+                           const struct row_sink *sink, struct error *err);
+
+enum { STATUS_RUNS = 20 };
+
+/* A row of _pawl_runs. Times are instants, 0 for none. */
+struct run_record {
+    int64_t started_at, ended_at;
+    const char *outcome; /* running, done, paused, failed or killed */
+    int exit_code;       /* 0 unless it has ended */
+    int64_t pages, records, requests, retries, inserted, updated, unchanged, deleted;
+    int64_t rejected, skipped;
+    const char *error; /* NULL if none */
+};
+
+struct table_status {
+    const char *name;
+    int64_t rows, round;
+    int64_t collected_at;      /* the last promotion; 0 if there was none */
+    const struct value *since; /* the table's own mark; NULL if none */
+
+    struct {
+        int64_t started_at; /* 0 if no round is unfinished */
+        int64_t staged, walks, walks_ended;
+        int64_t total; /* the server's count, if there is one walk; else negative */
+    } unfinished;
+
+    struct run_record runs[STATUS_RUNS]; /* the latest first */
+    size_t run_count;
+    struct run_record last_failure; /* its outcome is NULL if there was none */
+};
+
+/* Reads pawl's own records only, so the size of the table does not matter. */
+MUST_USE bool reader_table_status(struct store_reader *reader, const char *name,
+                                  struct arena *arena, struct table_status *status,
+                                  struct error *err);
+
+/* The hosts that may not be asked at present, for a server's wait or an open breaker. */
+MUST_USE bool reader_waits(struct store_reader *reader, struct arena *arena,
+                           const struct host_state **waits, size_t *count, struct error *err);
+
+/* Whether some run holds the lock. */
+bool reader_sees_run(const struct store_reader *reader);

@@ -1,0 +1,17 @@
+/* What reader.c and status.c share. */
+#pragma once
+
+#include "store/private.h"
+#include "store/reader.h"
+
+struct store_reader {
+    sqlite3 *db;
+    char *path, *wal_path;
+    bool unguarded; /* read without SQLite's locks */
+    bool ours;      /* pawl has used it */
+    bool locked;    /* by a run */
+};
+
+/* db_finish, which also fails if what was read cannot be trusted. */
+MUST_USE bool reader_finish(const struct store_reader *reader, sqlite3_stmt *query,
+                            struct error *err);
