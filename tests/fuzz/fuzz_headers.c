@@ -1,0 +1,64 @@
+/* Input: lines of "Name: value", each of which is also read as a Link header. */
+#include "engine/link_header.h"
+#include "fuzz.h"
+#include "net/hints.h"
+
+#include <math.h>
+
+#define NOW 1.8e9
+
+static void check_next_link(const char *header, const char *expected)
+{
+    struct text target;
+
+    REQUIRE(link_header_next(text_of(header), &target) && text_is(target, expected));
+}
+
+static void check_link(struct arena *arena, struct text value)
+{
+    AUTO(buffer_done) struct buffer title = {0};
+    struct text target;
+
+    if (link_header_next(value, &target)) {
+        REQUIRE(target.data > value.data && target.data + target.length < value.data + value.length);
+        REQUIRE(strcasestr(target.data + target.length, "next"));
+    }
+
+    /* Whatever stands in a quoted parameter or in another link's target is only text. */
+    json_write_string(&title, value);
+    check_next_link(
+        arena_printf(arena, "<a>; title=%s; rel=prev, <b>; t=%s; rel=next", title.data, title.data),
+        "b");
+    if (!strchr(value.data, '>'))
+        check_next_link(arena_printf(arena, "<%s>; rel=prev, <b>; rel=next", value.data), "b");
+}
+
+static void check_hints(struct response *response)
+{
+    struct hints hints = hints_read(response, NOW);
+
+    REQUIRE(hints.wait >= 0 && hints.wait <= HINTS_LONGEST_WAIT);
+    REQUIRE(hints.wait == 0 || hints.limited);
+    REQUIRE(hints.remaining >= -1 && hints.remaining == floor(hints.remaining));
+}
+
+void fuzz_one(struct text input)
+{
+    AUTO(response_done) struct response response = {.status = 200};
+    struct arena *arena = &response.arena;
+
+    while (input.length > 0) {
+        struct text value = text_of(fuzz_take(arena, &input, '\n').data);
+        struct text name = fuzz_take(arena, &value, ':');
+
+        response_add_header(&response, name, value);
+        check_link(arena, value);
+    }
+    check_hints(&response);
+    response.status = 429;
+    check_hints(&response);
+
+    /* No other header shortens a wait that was asked for. */
+    response_add_header(&response, TEXT("Retry-After"), TEXT("120"));
+    REQUIRE(hints_read(&response, NOW).wait >= 120);
+}
