@@ -1,4 +1,6 @@
 subdir('bench')
+subdir('faults')
+subdir('fuzz')
 
 check = dependency('check', required: false)
 if check.found()

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "feeds", "dialects")
+pytest.register_assert_rewrite("harness", "feeds", "dialects", "faults")
 
 from feeds import Feed  # noqa: E402
 from harness import Pawl, Server  # noqa: E402

@@ -102,7 +102,7 @@ class Observer:
         self.round, self.table, self.states = 0, {}, []
 
     def look(self):
-        if not self.pawl.has_table("items"):
+        if not (self.pawl.cursor_file.exists() and self.pawl.has_table("items")):
             return
         (promoted,) = self.pawl.column("SELECT round FROM _pawl_tables")
         table = {row[0]: row for row in self.pawl.query(f"SELECT {FIELDS} FROM items")}

@@ -1,0 +1,1 @@
+"""Runs the program with faults: tests/faults has the build that can be told to meet them."""

@@ -1,0 +1,121 @@
+"""Each scenario leaves a database, a job and a feed such that the next run has work of one kind to
+do. No key comes twice in a round."""
+import json
+
+from feeds import SINCE, chain, records, stamped, upto
+from harness import Reply
+
+USERS_OBJECTS = """
+    CREATE INDEX mine ON items (v);
+    CREATE TABLE items_audit (id);
+    CREATE TRIGGER audit AFTER UPDATE ON items BEGIN INSERT INTO items_audit VALUES (new.id); END;
+"""
+
+
+def first_load(pawl, feed):
+    feed.rows = [{**row, "tags": ["é\n", {"on": True}], "n": None} for row in stamped(*upto(7))]
+    feed.job("link", {"total": "$.total"}, indexes=["at"], **SINCE)
+
+
+def resume(pawl, feed):
+    """From a WAL that a killed run left."""
+    feed.rows = stamped(1, 2)
+    feed.job(**SINCE)
+    pawl.run()
+    feed.rows = stamped(*upto(13))
+    process = pawl.hold(feed.server, 3)
+    pawl.wait_staged(6)
+    pawl.kill(process)
+
+
+def deletions_and_history(pawl, feed):
+    feed.rows = records(*upto(7), v="old")
+    feed.job(mode="replace", history=True, deleted={"path": "gone", "equals": True})
+    pawl.run()
+    pawl.execute(USERS_OBJECTS)
+    feed.rows = (records(1, 2, v="old") + records(3, 4, v="new") + records(5, gone=True)
+                 + records(8, 9, v="new", extra=1))
+
+
+def retyped_column(pawl, feed):
+    feed.rows = records(*upto(4), v=1)
+    feed.job(history=True, mode="patch")
+    pawl.run()
+    pawl.execute(USERS_OBJECTS)
+    feed.rows = records(1, 2, w=2.5) + records(3, 5, v="007")
+
+
+def rebuilt_key(pawl, feed):
+    feed.rows = records(*upto(4), v=1)
+    feed.job("offset", history=True)
+    pawl.run()
+    pawl.execute(USERS_OBJECTS)
+    feed.rows = records(1, 2, v=2) + records(3, "007", "x", v=1)
+
+
+def sliced_page(pawl, feed):
+    """Its first page reaches the writer in parts."""
+    feed.rows = records(*upto(7), v="x" * 110_000)
+    feed.size = 6
+    feed.job()
+
+
+def for_each(pawl, feed):
+    groups = feed.server.url + "/groups"
+    feed.server.handler = lambda r: records(0, 1, 2) if r.path == "/groups" else feed(r)
+    feed.size = 2
+    feed.rows = [{**row, "group": row["id"] % 3} for row in stamped(*upto(3))]
+    pawl.job({
+        "groups": {"url": groups, "key": "id"},
+        "items": feed.settings(
+            for_each={"table": "groups"}, incremental=SINCE["incremental"], concurrency=2,
+            params={"group": "{{each.id}}", **SINCE["params"]}),
+    })
+    pawl.run()
+    feed.rows = [{**row, "group": row["id"] % 3} for row in stamped(*upto(8))]
+
+
+def long_cursors(pawl, feed):
+    """The cursor file fills several sectors."""
+    def handler(request):
+        page = int(request.query.get("after", "0")[0])
+        return {"items": records(page), "next": str(page + 1) * 2000 if page < 3 else None}
+
+    feed.server.handler = handler
+    feed.job()
+
+
+def edited_cursor_file(pawl, feed):
+    """Only a run that obeys the edit sees the changed rows."""
+    feed.rows = stamped(*upto(6))
+    feed.job(**SINCE)
+    pawl.run()
+    feed.rows = [{**row, "v": "corrected"} for row in feed.rows]
+    pawl.cursor_file.write_text(json.dumps({"tables": {"items": {"since": 20}}}))
+
+
+def xml(pawl, feed):
+    page = '<r xmlns:a="urn:a"><i id="{0}" a:b="c"><v>x &amp; y</v><v>z</v></i><n>{1}</n></r>'
+    feed.server.handler = lambda r: (
+        page.format(2, "") if "after" in r.query else page.format(1, "one"))
+    feed.job(format="xml", records="xpath://i", paginate={"next": "xpath://n"})
+
+
+def html(pawl, feed):
+    page = '<ul><li id="{0}"><a href="/{0}">caf&eacute; <b>{0}</b></a></ul>{1}'
+    feed.server.handler = lambda r: Reply(
+        page.format(2, "") if r.query else page.format(1, '<a class="next" href="?p=2">on</a>'),
+        headers={"Content-Type": "text/html; charset=iso-8859-1"})
+    feed.job("link", {"next": "css:a.next::attr(href)"}, format="html", records="css:li",
+             robots=False, only_columns=True, columns={
+                 "id": "xpath:@id", "name": "css:a::text", "link": "css:a::attr(href)"})
+
+
+def csv(pawl, feed):
+    feed.server.handler = chain('id,v\n1,"a,b"\n2,c\n', "id,v\n3,d\n")
+    pawl.table(feed.server.url, format="csv")
+
+
+STORAGE = [first_load, resume, deletions_and_history, retyped_column, rebuilt_key, sliced_page,
+           for_each, long_cursors, edited_cursor_file]
+FORMATS = [xml, html, csv]
