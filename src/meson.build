@@ -6,6 +6,7 @@ subdir('net')
 subdir('decode')
 subdir('store')
 subdir('engine')
+subdir('probe')
 
 private_headers = [public_headers, include_directories('.')]
 

@@ -6,9 +6,9 @@ _pawl_options() {
         echo --db --table --max-pages --max-time --full --allow-shrink --every --json --log \
             --quiet --verbose
         ;;
-    init) echo --header --table ;;
+    init) echo --header --table --verbose ;;
     check) echo --db --table --fetch ;;
-    status) echo --db --json --prometheus --max-age ;;
+    status) echo --db --table --json --prometheus --max-age ;;
     query) echo --db --json ;;
     reset) echo --db --table --drop ;;
     esac

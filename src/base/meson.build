@@ -10,6 +10,7 @@ sources += files(
   'json_string.c',
   'json_write.c',
   'log.c',
+  'lookup.c',
   'memory.c',
   'number.c',
   'response.c',

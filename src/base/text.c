@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #define XXH_INLINE_ALL
+#include <ctype.h>
 #include <xxhash.h>
 
 bool text_starts(struct text text, const char *prefix)
@@ -19,6 +20,21 @@ bool text_contains(struct text text, struct text part)
 static bool is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+bool text_is_among(struct text name, const char *words)
+{
+    char word[40] = " ";
+    size_t length = 1;
+
+    for (size_t i = 0; i < name.length && length < sizeof(word) - 2; i++) {
+        unsigned char c = (unsigned char)name.data[i];
+
+        if (isalnum(c) || c > 127)
+            word[length++] = (char)tolower(c);
+    }
+    word[length] = ' ';
+    return strstr(words, word) != NULL;
 }
 
 struct text text_trim(struct text text)

@@ -38,6 +38,10 @@ static inline struct text text_after(struct text text, size_t count)
 bool text_starts(struct text text, const char *prefix);
 bool text_contains(struct text text, struct text part);
 
+/* Whether name, in lower case and without its punctuation, is one of words, which each stand
+ * between spaces: "next_page" and "NextPage" are both among " nextpage ". */
+bool text_is_among(struct text name, const char *words);
+
 /* Without the ASCII white space at either end. */
 struct text text_trim(struct text text);
 

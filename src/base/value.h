@@ -28,7 +28,7 @@ struct value {
 
 /* Visits the children of a container that is not folded; json_children visits those of any. */
 #define VALUE_FOR_EACH(each, container) \
-    for (const struct value *each = (container) ? (container)->child : NULL; (each); \
+    for (const struct value *(each) = (container) ? (container)->child : NULL; (each); \
          (each) = (each)->next)
 
 /* Null, false, true, or an empty array or object. */

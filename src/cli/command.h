@@ -27,10 +27,9 @@ struct command {
     bool (*run)(const struct arguments *arguments, struct error *err);
 };
 
-extern const struct command RUN_COMMAND, CHECK_COMMAND, STATUS_COMMAND, QUERY_COMMAND,
+extern const struct command RUN_COMMAND, INIT_COMMAND, CHECK_COMMAND, STATUS_COMMAND, QUERY_COMMAND,
     RESET_COMMAND;
 
-/* Every command takes these. */
 #define FLAG_DB \
     { \
         "db", 0, "FILE", "Use this database instead of the job's" \

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct command *const COMMANDS[] = {&RUN_COMMAND, &CHECK_COMMAND, &STATUS_COMMAND,
-                                                 &QUERY_COMMAND, &RESET_COMMAND};
+static const struct command *const COMMANDS[] = {&RUN_COMMAND,    &INIT_COMMAND,  &CHECK_COMMAND,
+                                                 &STATUS_COMMAND, &QUERY_COMMAND, &RESET_COMMAND};
 
 static void print_help(FILE *out)
 {

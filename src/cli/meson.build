@@ -4,6 +4,7 @@ pawl = executable(
     'check.c',
     'command.c',
     'console.c',
+    'init.c',
     'main.c',
     'query.c',
     'report.c',

@@ -101,7 +101,7 @@ static bool load_job(struct runner *runner, const char *path, struct error *err)
 
     const char *database = run_database(job, &runner->options);
 
-    if (!runner->job || strcmp(database, run_database(runner->job, &runner->options)) != 0) {
+    if (!store_lock_covers(runner->lock, database)) {
         struct store_lock *lock = store_lock(database, err);
 
         if (!lock)

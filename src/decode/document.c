@@ -84,6 +84,14 @@ const struct value *document_select(struct document *document, const struct sele
     return document->opened ? document->decoder->select(document, selector) : NULL;
 }
 
+const struct value *document_pick(struct document *document, const char *source)
+{
+    struct error unused;
+    const struct selector *selector = selector_compile(&document->arena, source, &unused);
+
+    return selector ? document_select(document, selector) : NULL;
+}
+
 bool document_holds(struct document *document, const struct condition *condition)
 {
     int status = document->response->status;

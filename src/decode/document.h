@@ -36,6 +36,9 @@ bool document_proves_whole(const struct document *document);
 const struct value *document_select(struct document *document, const struct selector *selector);
 bool document_holds(struct document *document, const struct condition *condition);
 
+/* document_select for a selector that pawl itself has written; NULL if that is not valid. */
+const struct value *document_pick(struct document *document, const char *source);
+
 /* Calls visit for each record in order, and stops if that fails. May fail part way, with
  * PAWL_BAD_DATA, and does if "records" matches nothing, unless "empty" holds. Memory does not grow
  * with the number of records. */

@@ -1,9 +1,9 @@
 #include "decode/element.h"
 
+#include "base/lookup.h"
 #include "base/memory.h"
 #include "base/url.h"
 #include "decode/libxml.h"
-#include "decode/lookup.h"
 
 #define SPACES " \t\r\n\f"
 #define NO_BREAK_SPACE "\xC2\xA0"

@@ -1,11 +1,11 @@
 #include "decode/markup.h"
 
+#include "base/lookup.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/url.h"
 #include "decode/element.h"
 #include "decode/libxml.h"
-#include "decode/lookup.h"
 #include "decode/xpath.h"
 #include "job/css.h"
 

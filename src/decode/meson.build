@@ -9,7 +9,6 @@ sources += files(
   'json.c',
   'jsonl.c',
   'libxml.c',
-  'lookup.c',
   'markup.c',
   'sink.c',
   'xml.c',

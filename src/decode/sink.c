@@ -1,7 +1,7 @@
 /* Gives rows and scalars the field names that objects have by themselves. */
 #include "base/json.h"
+#include "base/lookup.h"
 #include "decode/format.h"
-#include "decode/lookup.h"
 
 bool sink_send_record(struct sink *sink, struct record record, struct error *err)
 {

@@ -15,6 +15,14 @@ void context_clean(const struct context *context, struct text text, struct buffe
     buffer_add_printable(out, buffer_text(&concealed));
 }
 
+void context_clean_error(const struct context *context, struct error *err)
+{
+    AUTO(buffer_done) struct buffer clean = {0};
+
+    context_clean(context, text_of(err->message), &clean);
+    error_format(err, err->status, "%s", buffer_string(&clean));
+}
+
 const char *context_excerpt(const struct context *context, struct text text, struct arena *arena)
 {
     AUTO(buffer_done) struct buffer concealed = {0};

@@ -37,6 +37,7 @@ void context_report_progress(struct context *context);
 
 /* Adds text as one printable line with no secret in it. */
 void context_clean(const struct context *context, struct text text, struct buffer *out);
+void context_clean_error(const struct context *context, struct error *err);
 
 /* The start of text, with no secret or part of one in it, to quote in a message. */
 const char *context_excerpt(const struct context *context, struct text text, struct arena *arena);

@@ -148,7 +148,8 @@ static bool check_nothing_follows(struct flight *flight, const struct page_facts
                                   const char *setting, struct error *err)
 {
     const struct table *table = flight->context->table;
-    const char *sign = signs_of_more(flight->document, table, facts->records, &flight->arena);
+    const char *sign =
+        signs_of_more(signs_find(flight->document, table, &flight->arena), facts->records);
 
     if (sign && !table->paging.given)
         return error_set(

@@ -129,14 +129,6 @@ static const char *outcome_of(enum pawl_status status)
     return status == PAWL_PAUSED ? "paused" : "failed";
 }
 
-static void clean_message(const struct context *context, struct error *err)
-{
-    AUTO(buffer_done) struct buffer clean = {0};
-
-    context_clean(context, text_of(err->message), &clean);
-    error_format(err, err->status, "%s", buffer_string(&clean));
-}
-
 static bool outranks(enum pawl_status status, enum pawl_status other)
 {
     return status != PAWL_OK && (other == PAWL_OK || (other == PAWL_PAUSED && status != other));
@@ -163,7 +155,7 @@ static void attempt_table(struct tour *tour, struct error *problem)
     /* Whatever stopped the table, it matters more if its pages could not be saved. */
     if (!store_close_table(context->store, &later))
         *problem = later;
-    clean_message(context, problem);
+    context_clean_error(context, problem);
     if (!store_end_run(context->store, context_counts(context), outcome_of(problem->status),
                        problem->status == PAWL_OK ? NULL : problem, &later))
         keep_worse(problem, &later);
@@ -178,7 +170,7 @@ static void run_table(struct tour *tour, size_t index)
     context->counts.rows = tour->rows[index];
     if (!tour->ahead[index])
         attempt_table(tour, &problem);
-    clean_message(context, &problem);
+    context_clean_error(context, &problem);
     tour->statuses[index] = problem.status;
     context_emit(context,
                  (struct pawl_event){
@@ -241,7 +233,7 @@ static enum pawl_status take_tour(const struct pawl_job *job, const struct pawl_
     context_init(&tour.context, options);
     tour.context.preview = preview;
     if (!run_tables(&tour, &err)) {
-        clean_message(&tour.context, &err);
+        context_clean_error(&tour.context, &err);
         keep_worse(&tour.result, &err);
     }
     return report(&tour.result, error);

@@ -2,47 +2,47 @@
 
 #include "base/json.h"
 
-#include <ctype.h>
+enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100 };
 
-enum { MAX_DEPTH = 5 };
-
-/* Names in lower case without punctuation, each between spaces. */
-static const char NEXT_NAMES[] =
-    " next nexturl nexturi nexthref nextlink odatanextlink hydranext nextpage nextpageurl"
-    " nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker"
-    " nextoffset aftercursor afterurl continue continuation continuationtoken"
-    " nextcontinuationtoken resumptiontoken lastevaluatedkey ";
-static const char MORE_NAMES[] = " hasmore hasmorepages hasnext hasnextpage more istruncated ";
-static const char LAST_NAMES[] = " islast islastpage endofstream ";
-static const char TOTAL_NAMES[] =
-    " totalcount totalresults totalitems totalrecords totalelements odatacount ";
-static const char PAGES_NAMES[] = " totalpages pagecount ";
+/* The names are in the form that text_is_among takes. */
+static const char *const NAMES[] = {
+    [SIGN_NEXT] = " next nexturl nexturi nexthref nextlink odatanextlink hydranext nextpage"
+                  " nextpageurl nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken"
+                  " nextpagetoken nextmarker nextoffset aftercursor afterurl continue continuation"
+                  " continuationtoken nextcontinuationtoken resumptiontoken lastevaluatedkey ",
+    [SIGN_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
+    [SIGN_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
+    [SIGN_LAST] = " islast islastpage endofstream ",
+    [SIGN_TOTAL] = " totalcount totalresults totalitems totalrecords totalelements odatacount ",
+    [SIGN_COUNT] = " count total numfound totalhits totalrows ",
+    [SIGN_PAGES] = " totalpages pagecount ",
+};
 
 /* Beside one of these, "total" and "pages" are about paging too. */
 static const char POSITION_NAMES[] = " page offset skip startat perpage pagesize limit ";
 
-struct search {
-    const struct selector *records_path;
-    int64_t records;
-    struct arena *arena;
-    const char *found;
-    bool denied; /* a flag says that this page is the last */
+static const struct sign IN_HEADERS[] = {
+    {SIGN_TOTAL, "header:X-Total-Count", .name = ""},
+    {SIGN_TOTAL, "header:X-WP-Total", .name = ""},
+    {SIGN_PAGES, "header:X-Total-Pages", .name = ""},
+    {SIGN_PAGES, "header:X-WP-TotalPages", .name = ""},
+};
+static const struct sign IN_XML[] = {
+    {SIGN_NEXT, "xpath:/*/link[@rel='next']/@href", .name = ""},
+    {SIGN_NEXT, "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
+    {SIGN_NEXT, "xpath:/*/*/resumptionToken/text()", .name = "resumptionToken"},
+    {SIGN_NEXT, "xpath:/*/NextContinuationToken/text()", .name = "continuation-token"},
+    {SIGN_NEXT, "xpath:/*/NextMarker/text()", .name = "marker"},
+};
+static const struct sign IN_HTML[] = {
+    {SIGN_NEXT, "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)", .name = ""},
 };
 
-static bool is_named(const struct value *member, const char *names)
-{
-    char word[40] = " ";
-    size_t length = 1;
-
-    for (size_t i = 0; i < member->name.length && length < sizeof(word) - 2; i++) {
-        unsigned char c = (unsigned char)member->name.data[i];
-
-        if (isalnum(c) || c > 127)
-            word[length++] = (char)tolower(c);
-    }
-    word[length] = ' ';
-    return strstr(names, word) != NULL;
-}
+struct search {
+    const struct selector *records;
+    struct arena *arena;
+    const struct sign **end; /* of the list */
+};
 
 static bool exceeds(const struct value *count, int64_t limit)
 {
@@ -51,23 +51,37 @@ static bool exceeds(const struct value *count, int64_t limit)
     return value_to_integer(count, &integer) && integer > limit;
 }
 
-static bool points_somewhere(const struct value *value)
+static bool has_substance(enum sign_kind kind, const struct value *value)
 {
+    if (kind == SIGN_MORE || kind == SIGN_LAST)
+        return value->type == VALUE_TRUE || value->type == VALUE_FALSE;
+    if (kind != SIGN_NEXT && kind != SIGN_CURSOR)
+        return exceeds(value, 0);
     if (value->type == VALUE_OBJECT)
         return value->source.length > strlen("{ }");
     return value->type == VALUE_NUMBER ? exceeds(value, 0)
                                        : value->type == VALUE_STRING && value->text.length > 0;
 }
 
-static bool shows_more(const struct search *search, const struct value *member, bool has_position)
+static void add_sign(struct search *search, struct sign sign)
 {
-    return (is_named(member, NEXT_NAMES) && points_somewhere(member)) ||
-           (is_named(member, MORE_NAMES) && member->type == VALUE_TRUE) ||
-           (is_named(member, LAST_NAMES) && member->type == VALUE_FALSE) ||
-           ((is_named(member, TOTAL_NAMES) || (has_position && is_named(member, " total "))) &&
-            exceeds(member, search->records)) ||
-           ((is_named(member, PAGES_NAMES) || (has_position && is_named(member, " pages "))) &&
-            exceeds(member, 1));
+    struct sign *copy = ARENA_NEW(search->arena, struct sign, 1);
+
+    *copy = sign;
+    *search->end = copy;
+    search->end = &copy->next;
+}
+
+static bool find_kind(struct text name, bool has_position, enum sign_kind *kind)
+{
+    *kind = text_is_among(name, " total ") ? SIGN_TOTAL : SIGN_PAGES;
+    if (has_position && text_is_among(name, " total pages "))
+        return true;
+    for (*kind = 0; *kind < COUNT_OF(NAMES); ++*kind) {
+        if (text_is_among(name, NAMES[*kind]))
+            return true;
+    }
+    return false;
 }
 
 static bool is_step(const struct step *step, const struct value *child, int64_t index)
@@ -80,7 +94,7 @@ static bool is_step(const struct step *step, const struct value *child, int64_t 
 static void search_in(struct search *search, const struct value *container, const char *path,
                       size_t depth, bool toward_records)
 {
-    const struct selector *records = search->records_path;
+    const struct selector *records = search->records;
     bool has_position = false;
     int64_t index = 0;
 
@@ -89,72 +103,73 @@ static void search_in(struct search *search, const struct value *container, cons
         return;
     container = json_unfold(search->arena, container, 1);
     VALUE_FOR_EACH(child, container)
-        has_position |= is_named(child, POSITION_NAMES);
-    VALUE_FOR_EACH(child, container) {
+        has_position |= text_is_among(child->name, POSITION_NAMES);
+    for (const struct value *child = container->child; child && index < MAX_CHILDREN;
+         child = child->next, index++) {
         bool toward = toward_records && is_step(&records->steps[depth], child, index);
+        enum sign_kind kind = SIGN_NEXT;
+
+        if (child->name.length > MAX_NAME_BYTES)
+            continue;
+
         const char *at = container->type == VALUE_ARRAY
                              ? arena_printf(search->arena, "%s[%lld]", path, (long long)index)
-                             : arena_printf(search->arena, "%s.%.60s", path, child->name.data);
+                             : selector_extend(search->arena, path, child->name);
 
-        search->denied |= (is_named(child, MORE_NAMES) && child->type == VALUE_FALSE) ||
-                          (is_named(child, LAST_NAMES) && child->type == VALUE_TRUE);
-        if (!search->found && !toward && shows_more(search, child, has_position))
-            search->found = at;
-        if (value_is_container(child) && strlen(path) < 200)
+        if (!toward && find_kind(child->name, has_position, &kind) && has_substance(kind, child))
+            add_sign(search, (struct sign){kind, at, child->name.data, child, NULL});
+        if (value_is_container(child))
             search_in(search, child, at, depth + 1, toward);
-        if (++index == 200)
-            break;
     }
 }
 
-static const struct value *pick(struct document *document, const char *source, struct arena *arena)
+static void look_for(struct search *search, struct document *document, const struct sign *signs,
+                     size_t count)
 {
-    struct error unused;
-    const struct selector *selector = selector_compile(arena, source, &unused);
+    for (size_t i = 0; i < count; i++) {
+        struct sign sign = signs[i];
 
-    return selector ? document_select(document, selector) : NULL;
+        sign.value = document_pick(document, sign.selector);
+        if (!value_is_blank(sign.value))
+            add_sign(search, sign);
+    }
 }
 
-static const char *signs_in_markup(struct document *document, const struct table *table,
-                                   struct arena *arena)
+const struct sign *signs_find(struct document *document, const struct table *table,
+                              struct arena *arena)
 {
-    static const char *const xml[] = {
-        "xpath:/*/link[@rel='next']/@href",  "xpath:/*/channel/link[@rel='next']/@href",
-        "xpath:/*/*/resumptionToken/text()", "xpath:/*/NextContinuationToken/text()",
-        "xpath:/*/NextMarker/text()",
-    };
-    static const char html[] = "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)";
+    const struct sign *first = NULL;
+    struct search search = {table->decoding.records, arena, &first};
+    enum format format = table->decoding.format;
+    const struct value *root = format == FORMAT_JSON ? document_pick(document, "$") : NULL;
 
-    for (size_t i = 0; table->decoding.format == FORMAT_XML && i < COUNT_OF(xml); i++) {
-        if (!value_is_blank(pick(document, xml[i], arena)))
-            return xml[i];
-    }
+    look_for(&search, document, IN_HEADERS, COUNT_OF(IN_HEADERS));
+    if (format == FORMAT_XML)
+        look_for(&search, document, IN_XML, COUNT_OF(IN_XML));
 
     /* On a detail page, "next" is the next item. */
-    if (table->decoding.format == FORMAT_HTML && !table->for_each &&
-        !value_is_blank(pick(document, html, arena)))
-        return html;
-    return NULL;
-}
-
-const char *signs_of_more(struct document *document, const struct table *table, int64_t records,
-                          struct arena *arena)
-{
-    static const char *const totals[] = {"header:X-Total-Count", "header:X-WP-Total"};
-    struct search search = {table->decoding.records, records, arena, NULL, false};
-
-    for (size_t i = 0; i < COUNT_OF(totals); i++) {
-        if (exceeds(pick(document, totals[i], arena), records))
-            return totals[i];
-    }
-    if (table->decoding.format != FORMAT_JSON)
-        return signs_in_markup(document, table, arena);
-
-    const struct value *root = pick(document, "$", arena);
-    const struct selector *path = table->decoding.records;
-
-    search.records_path = path->dotted && !value_member(root, path->source) ? path->dotted : path;
+    if (format == FORMAT_HTML && !table->for_each)
+        look_for(&search, document, IN_HTML, COUNT_OF(IN_HTML));
+    if (search.records->dotted && !value_member(root, search.records->source))
+        search.records = search.records->dotted;
     if (value_is_container(root))
         search_in(&search, root, "$", 0, true);
-    return search.denied ? NULL : search.found;
+    return first;
+}
+
+const char *signs_of_more(const struct sign *signs, int64_t records)
+{
+    const char *found = NULL;
+
+    for (const struct sign *sign = signs; sign; sign = sign->next) {
+        bool flag = sign->kind == SIGN_MORE || sign->kind == SIGN_LAST;
+
+        if (flag && (sign->value->type == VALUE_TRUE) == (sign->kind == SIGN_LAST))
+            return NULL;
+        if (!found && (flag || sign->kind == SIGN_NEXT ||
+                       (sign->kind == SIGN_TOTAL && exceeds(sign->value, records)) ||
+                       (sign->kind == SIGN_PAGES && exceeds(sign->value, 1))))
+            found = sign->selector;
+    }
+    return found;
 }

@@ -1,9 +1,31 @@
-/* Spots a reply that plainly shows more pages, so that a job which would stop there can say so. */
+/* Spots what a reply says about further pages, by the names that servers commonly use. A job that
+ * would stop at such a reply can then say so, and pawl init can propose its paging. */
 #pragma once
 
 #include "decode/document.h"
 
-/* The selector of what shows it: a next link or cursor, a has-more flag, or a count above the
- * number of records. NULL if nothing does. */
-const char *signs_of_more(struct document *document, const struct table *table, int64_t records,
-                          struct arena *arena);
+enum sign_kind {
+    SIGN_NEXT,   /* a link or cursor to the next page */
+    SIGN_CURSOR, /* perhaps that, and perhaps just this page's own */
+    SIGN_MORE,   /* a flag that is true while pages follow */
+    SIGN_LAST,   /* one that is true on the last page */
+    SIGN_TOTAL,  /* the number of records in all */
+    SIGN_COUNT,  /* perhaps that, and perhaps something else */
+    SIGN_PAGES,  /* the number of pages */
+};
+
+struct sign {
+    enum sign_kind kind;
+    const char *selector;
+    const char *name; /* of what it selects; "" if that has none */
+    const struct value *value;
+    const struct sign *next;
+};
+
+/* Those outside the table's records that are not blank. The Link header is not among them. */
+const struct sign *signs_find(struct document *document, const struct table *table,
+                              struct arena *arena);
+
+/* The selector of one that plainly shows more than that many records. NULL if none does, or if a
+ * flag says that this page is the last. */
+const char *signs_of_more(const struct sign *signs, int64_t records);

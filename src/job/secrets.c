@@ -99,6 +99,14 @@ void secrets_add(struct secrets *secrets, const char *label, struct text value)
     forget_stale(secret);
 }
 
+void secrets_set(struct secrets *secrets, const char *name, struct text value)
+{
+    AUTO(free_at) char *label = memory_printf("secret.%s", name);
+
+    secrets_add(secrets, label, value);
+    secrets->newest->lent = true;
+}
+
 static bool read_secret(const char *name, struct buffer *contents, struct error *err)
 {
     const char *folder = getenv("CREDENTIALS_DIRECTORY");
@@ -132,7 +140,6 @@ bool secrets_get(struct secrets *secrets, const char *name, struct text *value, 
     }
 
     AUTO(buffer_done) struct buffer contents = {0};
-    AUTO(free_at) char *label = memory_printf("secret.%s", name);
 
     if (!read_secret(name, &contents, err))
         return false;
@@ -142,8 +149,7 @@ bool secrets_get(struct secrets *secrets, const char *name, struct text *value, 
     text = text_trim(text_after(text, text_starts(text, "\xEF\xBB\xBF") ? 3 : 0));
     if (text.length == 0)
         return error_set(err, PAWL_BAD_CONFIG, "the secret %s is empty; give it a value", name);
-    secrets_add(secrets, label, text);
-    secrets->newest->lent = true;
+    secrets_set(secrets, name, text);
     *value = secrets->newest->value;
     return true;
 }

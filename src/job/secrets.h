@@ -16,6 +16,10 @@ DEFINE_AUTO(struct secrets, secrets_free)
 MUST_USE bool secrets_get(struct secrets *secrets, const char *name, struct text *value,
                           struct error *err);
 
+/* Gives name a value, so that secrets_get need not look for it. Copies value, which is not empty.
+ */
+void secrets_set(struct secrets *secrets, const char *name, struct text value);
+
 /* Adds one that was derived or received, such as a token or a Basic credential; it is concealed
  * as {{label}}. Copies both. A label's newest value is the one revealed; its few latest are all
  * concealed. */

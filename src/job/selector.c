@@ -5,6 +5,7 @@
 #include "job/css.h"
 #include "job/header_name.h"
 
+#include <ctype.h>
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 #include <strings.h>
@@ -168,4 +169,20 @@ const struct selector *selector_compile(struct arena *arena, const char *source,
 
     selector->source = arena_copy(arena, text_of(source)).data;
     return read_selector(arena, selector, err) ? selector : NULL;
+}
+
+const char *selector_extend(struct arena *arena, const char *path, struct text name)
+{
+    AUTO(buffer_done) struct buffer quoted = {0};
+    bool plain = name.length > 0;
+
+    for (size_t i = 0; i < name.length; i++) {
+        unsigned char c = (unsigned char)name.data[i];
+
+        plain &= isalnum(c) || c == '_' || c == '-' || c > 127;
+        if (c == '\'' || c == '\\')
+            buffer_add_char(&quoted, '\\');
+        buffer_add_char(&quoted, (char)c);
+    }
+    return arena_printf(arena, plain ? "%s.%s" : "%s['%s']", path, buffer_string(&quoted));
 }

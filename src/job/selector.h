@@ -26,6 +26,9 @@ struct selector {
 MUST_USE const struct selector *selector_compile(struct arena *arena, const char *source,
                                                  struct error *err);
 
+/* The source of the path that leads on from path to a member of that name. */
+const char *selector_extend(struct arena *arena, const char *path, struct text name);
+
 /* Applies a path to root, whose containers may be folded. NULL if nothing matches, which a plural
  * path gives as [] only where its wildcard met an empty container. The result may be folded. */
 const struct value *selector_apply(const struct selector *path, const struct value *root,

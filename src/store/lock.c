@@ -5,16 +5,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct store_lock {
     int descriptor;
 };
 
-static int open_lock_file(const char *database, int flags)
+static char *lock_path(const char *database)
 {
     AUTO(free_at) char *real = realpath(database, NULL);
-    AUTO(free_at) char *path = memory_printf("%s.lock", real ? real : database);
+
+    if (!real && errno == ENOMEM)
+        memory_exhausted();
+    return memory_printf("%s.lock", real ? real : database);
+}
+
+static int open_lock_file(const char *database, int flags)
+{
+    AUTO(free_at) char *path = lock_path(database);
 
     return open(path, flags | O_CLOEXEC, 0666);
 }
@@ -46,6 +55,15 @@ void store_unlock(struct store_lock *lock)
 {
     close(lock->descriptor);
     free(lock);
+}
+
+bool store_lock_covers(const struct store_lock *lock, const char *database)
+{
+    AUTO(free_at) char *path = lock_path(database);
+    struct stat held, named;
+
+    return lock && fstat(lock->descriptor, &held) == 0 && stat(path, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
 bool store_is_locked(const char *database)

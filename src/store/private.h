@@ -69,6 +69,9 @@ MUST_USE bool tables_exists(sqlite3 *db, const char *name, bool *exists, struct 
 /* tables.c: fails if it has, since that would be the user's own. */
 MUST_USE bool tables_check_free(sqlite3 *db, const char *name, struct error *err);
 
+/* tables.c: the same for all that the job needs, in a database that pawl has not used yet. */
+MUST_USE bool tables_check_job_fits(sqlite3 *db, const struct pawl_job *job, struct error *err);
+
 /* round.c: inside a transaction, removes all of the table's unfinished round. */
 MUST_USE bool round_forget(sqlite3 *db, const char *table, struct error *err);
 

@@ -18,10 +18,8 @@ static bool has_wal(const struct store_reader *reader)
 static bool connect_to(struct store_reader *reader, struct error *err)
 {
     reader->unguarded = !has_wal(reader);
-
-    AUTO(free_at) char *uri = store_uri(reader->path, reader->unguarded ? "?immutable=1" : "");
-
-    if (sqlite3_open_v2(uri, &reader->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL))
+    reader->uri = store_uri(reader->path, reader->unguarded ? "?immutable=1" : "?mode=ro");
+    if (sqlite3_open_v2(reader->uri, &reader->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL))
         return db_fail(reader->db, err);
     sqlite3_busy_timeout(reader->db, BUSY_MILLISECONDS);
     sqlite3_db_config(reader->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -63,6 +61,7 @@ void reader_close(struct store_reader *reader)
     sqlite3_close(reader->db);
     free(reader->path);
     free(reader->wal_path);
+    free(reader->uri);
     free(reader);
 }
 

@@ -1,4 +1,4 @@
-/* What reader.c and status.c share. */
+/* A reader's insides. Private to the store. */
 #pragma once
 
 #include "store/private.h"
@@ -6,7 +6,7 @@
 
 struct store_reader {
     sqlite3 *db;
-    char *path, *wal_path;
+    char *path, *wal_path, *uri;
     bool unguarded; /* read without SQLite's locks */
     bool ours;      /* pawl has used it */
     bool locked;    /* by a run */

@@ -2,9 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "store/private.h"
-
-#include <unistd.h>
+#include "store/reader_private.h"
 
 enum { BUSY_SECONDS = 30, STEPS_BETWEEN_CHECKS = 20000 };
 
@@ -112,16 +110,14 @@ static bool configure(sqlite3 *db, struct error *err)
 /* Scratch tables come first in name look-ups; the real ones answer for the rest. */
 static bool attach_real_database(struct store *store, struct error *err)
 {
-    AUTO(free_at) char *uri = store_uri(store->options.path, "?mode=ro");
-    int64_t has_hosts = 0;
+    AUTO(reader_close_at) struct store_reader *reader = NULL;
 
-    if (!store->options.scratch || access(store->options.path, F_OK) != 0)
-        return true;
-    return db_run(store->db, err, "ATTACH %Q AS real", uri) &&
-           db_integer(store->db, &has_hosts, err,
-                      "SELECT 1 FROM real.sqlite_schema WHERE name = '_pawl_hosts'") &&
-           (!has_hosts ||
-            db_run(store->db, err, "INSERT INTO main._pawl_hosts SELECT * FROM real._pawl_hosts"));
+    if (!reader_open(store->options.path, &reader, err))
+        return false;
+    return !reader || (db_run(store->db, err, "ATTACH %Q AS real", reader->uri) &&
+                       (!reader->ours ||
+                        db_run(store->db, err,
+                               "INSERT INTO main._pawl_hosts SELECT * FROM real._pawl_hosts")));
 }
 
 struct store *store_open(const struct store_options *options, struct error *err)
@@ -132,11 +128,13 @@ struct store *store_open(const struct store_options *options, struct error *err)
     store->options = *options;
     store->cursor_file = cursor_file_new(options->scratch ? NULL : options->path, options->job);
     if (!connect_to(store, err) || !store_read_format(store->db, &format, err) ||
-        !configure(store->db, err) || !migrate(store->db, format, err) ||
-        !attach_real_database(store, err)) {
+        (format == 0 && !tables_check_job_fits(store->db, options->job, err)) ||
+        !configure(store->db, err) || !migrate(store->db, format, err)) {
         error_prepend(err, "%s", options->path);
         return NULL;
     }
+    if (options->scratch && !attach_real_database(store, err))
+        return NULL;
     store->writer = writer_start(store, err);
     return store->writer ? TAKE(store) : NULL;
 }

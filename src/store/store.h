@@ -22,6 +22,9 @@ MUST_USE struct store_lock *store_lock(const char *database, struct error *err);
 void store_unlock(struct store_lock *lock);
 DEFINE_AUTO(struct store_lock, store_unlock)
 
+/* Whether lock, which may be NULL, is that database's, by whatever path it is named. */
+bool store_lock_covers(const struct store_lock *lock, const char *database);
+
 /* Whether some run holds the lock. Needs only read access, and disturbs nothing. */
 bool store_is_locked(const char *database);
 

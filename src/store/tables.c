@@ -71,31 +71,70 @@ static bool forget_rows(sqlite3 *db, const char *name, struct error *err)
                   name, name, name);
 }
 
-bool tables_check_free(sqlite3 *db, const char *name, struct error *err)
+/* Pawl's record that it made a table is not enough: someone may have put their own in its place. */
+static bool check_name(sqlite3 *db, const char *name, bool made, struct error *err)
 {
     bool exists = false;
+    int64_t own_columns = 0;
 
-    return tables_exists(db, name, &exists, err) &&
-           (!exists || error_set(err, PAWL_STORAGE,
-                                 "the database already has a \"%s\" that pawl did not make. Rename "
-                                 "it or the job's table, or name another file with --db",
-                                 name));
+    if (!tables_exists(db, name, &exists, err) ||
+        (made && !db_integer(db, &own_columns, err,
+                             "SELECT 1 FROM pragma_table_info(%Q, 'main')"
+                             " WHERE name IN ('_first_seen_at', '_fetched_at', '_round')",
+                             name)))
+        return false;
+    return !exists || own_columns ||
+           error_set(err, PAWL_STORAGE,
+                     "the database already has a \"%s\" that pawl did not make. Rename it or the "
+                     "job's table, or name another file with --db",
+                     name);
 }
 
-static bool check_names(sqlite3 *db, const struct collection *collection,
-                        const struct registration *known, struct error *err)
+bool tables_check_free(sqlite3 *db, const char *name, struct error *err)
 {
-    const struct table *table = collection->table;
+    return check_name(db, name, false, err);
+}
 
-    if (!known->same_key && (known->promoted || known->has_history))
-        return error_set(err, PAWL_BAD_CONFIG,
-                         "\"key\" has changed since the table was collected. Change it back, or "
-                         "start afresh with: pawl reset JOB --drop --table %s",
-                         table->name);
-    return (known->promoted || tables_check_free(db, table->name, err)) &&
-           (known->has_round || tables_check_free(db, collection->staging_name, err)) &&
-           (known->has_history || !table->history ||
-            tables_check_free(db, collection->history_name, err));
+/* With made_only, it checks just the names of tables that pawl has made. */
+static bool check_names(sqlite3 *db, const struct table *table, const struct registration *known,
+                        bool made_only, struct error *err)
+{
+    const struct {
+        const char *suffix;
+        bool made, needed;
+    } names[] = {
+        {"", known->promoted, true},
+        {"_staging", known->has_round, true},
+        {"_history", known->has_history, table->history},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO(free_at) char *name = memory_printf("%s%s", table->name, names[i].suffix);
+
+        if ((made_only ? names[i].made : names[i].needed) &&
+            !check_name(db, name, names[i].made, err))
+            return false;
+    }
+    return true;
+}
+
+bool tables_check_job_fits(sqlite3 *db, const struct pawl_job *job, struct error *err)
+{
+    for (size_t i = 0; i < job->table_count; i++) {
+        if (!check_names(db, &job->tables[i], &(struct registration){0}, false, err))
+            return false;
+    }
+    return true;
+}
+
+static bool check_key(const struct table *table, const struct registration *known,
+                      struct error *err)
+{
+    return known->same_key || !(known->promoted || known->has_history) ||
+           error_set(err, PAWL_BAD_CONFIG,
+                     "\"key\" has changed since the table was collected. Change it back, or start "
+                     "afresh with: pawl reset JOB --drop --table %s",
+                     table->name);
 }
 
 /* Staging is made with a round's first page, so it is missing only if someone dropped it. */
@@ -171,7 +210,7 @@ static bool register_table(struct store *store, struct error *err)
     struct registration known = {0};
 
     if (!txn_begin(&txn, store->db, err) || !read_registration(store->db, table, &known, err) ||
-        !check_names(store->db, collection, &known, err) ||
+        !check_key(table, &known, err) || !check_names(store->db, table, &known, false, err) ||
         !tables_exists(store->db, table->name, &collection->exists, err) ||
         (known.found && !discard_outdated(store, &known, err)) ||
         !notice_lost_column(store, &known, err))
@@ -242,6 +281,7 @@ bool store_reset_table(struct store *store, const struct table *table, bool drop
 
     return store_close_table(store, err) && txn_begin(&txn, store->db, err) &&
            read_registration(store->db, table, &known, err) &&
+           check_names(store->db, table, &known, true, err) &&
            forget_progress(store->db, table->name, err) &&
            (!drop || drop_rows(store->db, table->name, &known, err)) && txn_commit(&txn, err) &&
            cursor_file_save(store->cursor_file, table, NULL, NULL, err);

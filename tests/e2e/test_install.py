@@ -17,7 +17,8 @@ DROP_INS = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/systemd.md").read_text(
 ZSH_SESSION = """
 fpath=({folder} $fpath); autoload compinit; compinit -u -D
 compadd() {{ local -a found; builtin compadd -O found "$@"; print -l -- $found >>offered }}
-{line}\t\x15exit
+bindkey ^B kill-whole-line
+{line}\t\x02exit
 """
 BASH_SESSION = """
 source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))

@@ -179,6 +179,7 @@ def test_the_user_unit_collects_beside_the_job_file(api):
     write_job("mine", api.url, folder)
     output_of("chown", "-R", "reader:", "/home/reader")
     uid = output_of("id", "-u", "reader").strip()
+    output_of("systemctl", "start", "dbus.service", "systemd-logind.service")
     output_of("systemctl", "start", f"user@{uid}.service")
     done = as_user("reader", "env", f"XDG_RUNTIME_DIR=/run/user/{uid}",
                    "systemctl", "--user", "start", "pawl@mine.service")

@@ -1,4 +1,4 @@
-#include "decode/lookup.h"
+#include "base/lookup.h"
 
 /* A trie over the name's hash, two bits a level: it needs no resizing, which suits an arena. */
 struct lookup {

@@ -1,0 +1,18 @@
+/* Works out a job file from a URL, by asking the server. */
+#pragma once
+
+#include "base/buffer.h"
+#include "job/job.h"
+
+struct probe_options {
+    const char *url;
+    const char *table;    /* NULL to name it after the URL */
+    struct names headers; /* "Name: value" */
+
+    /* For cancellation, and for log lines: what was found, and as warnings what was not. */
+    struct pawl_options run;
+};
+
+/* Adds the text of a job file to job. If the reply shows more pages and no way to them was found,
+ * it does so too, but then fails with PAWL_BAD_DATA. Nothing that it gives holds a secret. */
+MUST_USE bool probe_url(const struct probe_options *options, struct buffer *job, struct error *err);

@@ -1,0 +1,220 @@
+"""pawl init prints a job that collects everything with no edit, or says why it may not."""
+import json
+import re
+
+import pytest
+
+from dialects import ALL
+from dialects.api import TOKEN
+from external import FIELDS, datasette, json_server  # noqa: F401
+from feeds import records, upto
+from harness import Reply
+
+ROWS = records(*upto(8))
+SIZE = 3
+
+# For each simulation, how many rows its first URL leads to, and the key that is right for them.
+DIALECTS = {
+    "binance": (3, "_hash"), "ckan": (14, "id"), "crossref": (11, "DOI"), "github": (11, "id"),
+    "hacker-news": (20, "value"), "jira": (10, "id"), "kubernetes": (10, "$.metadata.uid"),
+    "mastodon": (13, "id"), "mediawiki": (10, "_hash"), "microsoft-graph": (8, "id"),
+    "shopify": (10, "id"), "slack": (8, "_hash"), "stripe": (10, "id"), "us-census": (2, "NAME"),
+    "wordpress": (12, "id"), "world-bank": (10, "_hash"), "zendesk": (10, "id"),
+}
+
+
+def init(pawl, url, *options, expect=0):
+    """Saves the job, and gives its table's settings and the log."""
+    result = pawl.call("init", url, "--table", "items", *options, expect=expect)
+    pawl.job_file.write_text(result.stdout)
+    return json.loads(result.stdout)["tables"]["items"], result.stderr
+
+
+def page_at(start, rows=ROWS):
+    return rows[int(start):int(start) + SIZE]
+
+
+def following(start):
+    return int(start) + SIZE if int(start) + SIZE < len(ROWS) else None
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_a_simulated_api_is_collected_with_no_edit(pawl, serve, name):
+    api = ALL[name]()
+    headers = [word for pair in api.headers.items() for word in ("--header", ": ".join(pair))]
+    settings, log = init(pawl, serve(api).url + api.probe, *headers)
+    assert TOKEN not in pawl.job_file.read_text() + log
+    for variable in re.findall(r"export (\w+)=", log):
+        pawl.env[variable] = next(iter(api.headers.values()), TOKEN).split()[-1]
+    pawl.run()
+    assert (pawl.count(), settings["key"]) == DIALECTS[name]
+    assert ("no further page" in log) == ("paginate" not in settings)
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("fixture, query", [
+    ("datasette", "?_size=1000"),
+    ("datasette", "?_size=1000&_shape=objects"),
+    ("datasette", "?_size=1000&_shape=array"),
+    ("json_server", ""),
+    ("json_server", "?_limit=100"),
+    ("json_server", "?_page=1&_limit=100"),
+    ("json_server", "?_start=0&_limit=100"),
+])
+def test_a_real_server_is_collected_with_no_edit(pawl, request, fixture, query):
+    service = request.getfixturevalue(fixture)
+    init(pawl, service.url + query)
+    pawl.run()
+    assert pawl.query(f"SELECT {', '.join(FIELDS)} FROM items ORDER BY id") == service.rows
+
+
+WAYS = {
+    "pages from 1": (lambda q: page_at((int(q.get("page", 1)) - 1) * SIZE),
+                     {"type": "page", "param": "page"}),
+    "pages from 0": (lambda q: page_at(int(q.get("page", 0)) * SIZE),
+                     {"type": "page", "param": "page", "start": 0}),
+    "offset": (lambda q: {"total": 8, "rows": page_at(q.get("skip", 0))},
+               {"type": "offset", "param": "skip", "total": "$.total"}),
+    "next url": (lambda q: {"count": 8, "results": page_at(q.get("at", 0)),
+                            "next": (n := following(q.get("at", 0))) and f"?at={n}"},
+                 {"type": "link", "next": "$.next", "total": "$.count"}),
+    "hal": (lambda q: {"_embedded": {"things": page_at(q.get("at", 0))}, "_links": {
+        "next": (n := following(q.get("at", 0))) and {"href": f"/?at={n}"}}},
+        {"type": "link", "next": "$._links.next.href"}),
+    "end cursor": (lambda q: {"nodes": page_at(q.get("after", 0)), "pageInfo": {
+        "endCursor": str(int(q.get("after", 0)) + SIZE),
+        "hasNextPage": bool(following(q.get("after", 0)))}},
+        {"type": "cursor", "next": "$.pageInfo.endCursor", "param": "after",
+         "more": "$.pageInfo.hasNextPage"}),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_way_of_paging_is_found(pawl, serve, way):
+    answer, paginate = WAYS[way]
+    settings, _ = init(pawl, serve(lambda request: answer(request.query)).url)
+    assert settings["paginate"] == paginate
+    pawl.run()
+    assert pawl.ids() == upto(8)
+
+
+@pytest.mark.parametrize("reply", [
+    {"items": ROWS[:3], "has_more": True},
+    {"items": ROWS[:3], "meta": {"next_cursor": "abc"}},
+    {"items": ROWS[:3], "total_count": 8},
+    {"items": ROWS[:3], "count": 8},
+    {"items": ROWS[:3], "next": "/same"},
+    Reply(ROWS[:3], headers={"X-Total-Count": 8}),
+    Reply(ROWS[:3], headers={"Link": '</same>; rel="next"'}),
+])
+def test_pages_that_cannot_be_reached_are_never_passed_over(pawl, serve, reply):
+    server = serve(lambda request: reply)
+    settings, log = init(pawl, server.url, expect=65)
+    assert "shows more pages" in log and "paginate" not in settings
+    assert len(server.requests) <= 31 and {r.method for r in server.requests} == {"GET"}
+
+
+def test_a_parameter_that_would_skip_records_is_not_taken(pawl, serve):
+    rows = records(*upto(40))
+    server = serve(lambda r: {"total_count": 40,
+                              "items": page_at(int(r.query.get("offset", 0)) * SIZE, rows)})
+    assert "paginate" not in init(pawl, server.url, expect=65)[0]
+
+
+@pytest.mark.parametrize("row, key", [
+    (lambda n: {"customer_id": n, "item_id": n}, "item_id"),
+    (lambda n: {"id": n % SIZE, "uuid": f"u{n}"}, "uuid"),
+    (lambda n: {"id": n % SIZE, "v": n}, "_hash"),
+    (lambda n: {"customer_id": n % 6, "v": n}, "_hash"),
+    (lambda n: {"user": {"id": n % 6}, "v": n}, "_hash"),
+    (lambda n: {"id": n or None, "v": n}, "_hash"),
+])
+def test_the_key_loses_no_record(pawl, serve, row, key):
+    rows = [row(n) for n in range(8)]
+    settings, log = init(pawl, serve(lambda r: page_at(r.query.get("offset", 0), rows)).url)
+    assert settings["key"] == key and ("keyed by their content" in log) == (key == "_hash")
+    pawl.run()
+    assert pawl.count() == 8
+
+
+def test_records_that_keep_changing_are_not_taken_for_a_new_page(pawl, serve):
+    server = serve(lambda r: records(1, 2, 3, price=len(server.requests)))
+    settings, _ = init(pawl, server.url)
+    assert "paginate" not in settings and settings["key"] == "id"
+
+
+def cards(request):
+    start = int(request.query.get("at", 0))
+    body = "".join(f'<div class="card big"><h2><a href="/{r["id"]}">Item</a></h2>{r}</div>'
+                   for r in page_at(start))
+    link = f'<a href="?at={following(start)}">Next page</a>' if following(start) else ""
+    return f'<!doctype html><html><div class="main">{body}</div>{link}</html>'
+
+
+@pytest.mark.parametrize("answer, expected, query, rows", [
+    (lambda r: '{"id": 1}\n{"id": 2}\n', {"format": "jsonl", "key": "id"}, "id", [1, 2]),
+    (lambda r: "\ufeffsku;n\r\n007;1\r\n008;1\r\n", {"format": "csv", "key": "sku"}, "sku",
+     ["007", "008"]),
+    (lambda r: "<rss><channel><title>T</title><item><guid>a</guid></item></channel></rss>",
+     {"format": "xml", "key": "guid"}, "guid", ["a"]),
+    (lambda r: '<o xmlns="urn:o"><l><b n="1"><id>4</id></b><b><id>5</id></b></l></o>',
+     {"records": "xpath:/*/l/b"}, "id", [4, 5]),
+    (lambda r: "<html><table><tr><th>ID<th>Unit price<tr><td>1<td>2.5<tr><td>2<td>3</table></html>",
+     {"format": "html", "key": "id"}, "unit_price", [2.5, 3]),
+    (cards, {"records": "css:.card"}, "substr(link, -1) + 0", upto(8)),
+    (lambda r: {"a.b": {"k1": {"id": 1}, "k2": {"id": 2}, "k3": {"id": 3}}},
+     {"records": "$['a.b'].*"}, "id", [1, 2, 3]),
+    (lambda r: {"id": 7, "tags": [{"id": 1}, {"id": 2}]}, {"key": "id"}, "id", [7]),
+    (lambda r: {"data": [{"id": 1}], "included": records(5, 6, 7)}, {"records": "$.data"}, "id", [1]),
+])
+def test_the_format_and_the_records_are_found(pawl, serve, answer, expected, query, rows):
+    server = serve(lambda r: Reply("", 404) if r.path == "/robots.txt" else answer(r))
+    settings, _ = init(pawl, server.url)
+    assert expected.items() <= settings.items()
+    pawl.run()
+    assert pawl.column(f"SELECT {query} FROM items ORDER BY 1") == rows
+
+
+def test_credentials_become_secrets_and_reach_the_server(pawl, serve):
+    server = serve(lambda request: ROWS)
+    url = server.url.replace("//", "//ann:pass%20word1@") + "/v2/orders.json?api_key=k%2Bey12345&a=1"
+    pawl.env["MINE"] = "from-the-environment"
+    result = pawl.call("init", url, "-v", "-H", "X-Key: header-secret", "-H", "Accept: text/json",
+                       "-H", "X-Mine: {{secret.MINE}}")
+    assert not re.search("word1|ey12345|header-secret|from-the", result.stdout + result.stderr)
+    pawl.job_file.write_text(result.stdout)
+    pawl.env.update(ORDERS_PASSWORD="pass word1", ORDERS_API_KEY="k+ey12345",
+                    ORDERS_X_KEY="header-secret")
+    pawl.run()
+    for request in (server.requests[0], server.requests[-1]):
+        assert request.target == "/v2/orders.json?api_key=k%2Bey12345&a=1"
+        assert [request.headers[name] for name in ("Authorization", "X-Key", "Accept", "X-Mine")] == [
+            "Basic YW5uOnBhc3Mgd29yZDE=", "header-secret", "text/json", "from-the-environment"]
+    assert pawl.ids("orders") == upto(8)
+
+
+def test_names_from_the_server_cannot_steer_a_terminal(pawl, serve):
+    init(pawl, serve(lambda request: {"a\x1b[2J\x9b\u202e'": ROWS}).url)
+    assert pawl.job_file.read_text().isascii() and "\x1b" not in pawl.job_file.read_text()
+    pawl.run()
+    assert pawl.ids() == upto(8)
+
+
+@pytest.mark.parametrize("reply, status, advice", [
+    (Reply({"message": "who are you"}, 401), 77, "--header"),
+    (Reply("", 404), 76, "404"),
+    ({"items": []}, 65, "no records"),
+    ('{"items": [1, 2,]}', 65, "invalid JSON"),
+])
+def test_a_first_page_of_no_use_gives_no_job(pawl, serve, reply, status, advice):
+    result = pawl.call("init", serve(lambda request: reply).url, expect=status)
+    assert advice in result.stderr and not result.stdout
+
+
+@pytest.mark.parametrize("arguments, advice", [
+    (["127.0.0.1/items"], "whole http or https URL"),
+    (["http://127.0.0.1:1/", "--header", "no colon"], "Name: value"),
+    (["http://127.0.0.1:1/", "--table", "_pawl_runs"], "_pawl"),
+])
+def test_bad_arguments_are_named(pawl, arguments, advice):
+    assert advice in pawl.call("init", *arguments, expect=64).stderr
