@@ -16,7 +16,8 @@ DROP_INS = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/systemd.md").read_text(
 
 ZSH_SESSION = """
 fpath=({folder} $fpath); autoload compinit; compinit -u -D
-compadd() {{ local -a found; builtin compadd -O found "$@"; print -l -- $found >>offered }}
+note() {{ local -a found; builtin compadd -O found "$@"; print -l -- $found >>offered }}
+compadd() {{ note "$@"; builtin compadd "$@" }}
 bindkey ^B kill-whole-line
 {line}\t\x02exit
 """
