@@ -56,12 +56,14 @@ static bool write_new(const char *path, struct text contents, mode_t mode, bool 
     return close(fd) == 0;
 }
 
-static bool sync_folder_of(const char *path)
+bool file_sync_folder(const char *path, struct error *err)
 {
     AUTO(free_at) char *copy = memory_strdup(path);
     AUTO(close_keeping_errno) int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    return fd >= 0 && fsync(fd) == 0;
+    /* EINVAL is from a file system that has no such thing. */
+    return (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL)) ||
+           error_set(err, PAWL_STORAGE, "cannot sync the folder of %s: %s", path, strerror(errno));
 }
 
 bool file_replace(const char *path, struct text contents, mode_t mode, bool durable,
@@ -69,9 +71,8 @@ bool file_replace(const char *path, struct text contents, mode_t mode, bool dura
 {
     AUTO(free_at) char *draft = memory_printf("%s.new", path);
 
-    if (write_new(draft, contents, mode, durable) && rename(draft, path) == 0 &&
-        (!durable || sync_folder_of(path)))
-        return true;
+    if (write_new(draft, contents, mode, durable) && rename(draft, path) == 0)
+        return !durable || file_sync_folder(path, err);
     error_format(err, PAWL_STORAGE, "cannot write %s: %s", path, strerror(errno));
     unlink(draft);
     return false;

@@ -8,6 +8,9 @@
 /* Adds the file's bytes to contents. On failure errno says why: EFBIG if it is over limit. */
 MUST_USE bool file_read(const char *path, size_t limit, struct buffer *contents);
 
+/* Puts the names in path's folder on disk. Fails with PAWL_STORAGE. */
+MUST_USE bool file_sync_folder(const char *path, struct error *err);
+
 /* Replaces the file by rename, so that a reader sees the old one or the new one. If durable, it
  * is on disk when this returns. Fails with PAWL_STORAGE. */
 MUST_USE bool file_replace(const char *path, struct text contents, mode_t mode, bool durable,

@@ -17,6 +17,7 @@ struct reader {
     const char *at, *end;
     const char *stepwise_until; /* cJSON got no further; what starts earlier is stepped through */
     int depth_left;
+    int64_t values_left; /* to build, after which containers stay folded */
 };
 
 static struct value *read_value(struct reader *reader, struct arena *arena, int levels,
@@ -132,6 +133,8 @@ static bool read_children(struct reader *reader, struct arena *arena, int levels
 
         if (!child)
             return false;
+        if (!container->folded && --reader->values_left < 0)
+            *container = (struct value){container->type, true, .name = TEXT(""), .text = TEXT("")};
         if (container->folded)
             arena_clear(&scratch);
         else
@@ -225,9 +228,14 @@ static void report(struct text text, const char *position, const char *problem, 
                  newline ? position - newline : position - text.data + 1);
 }
 
+static int64_t value_budget(int levels)
+{
+    return levels < JSON_WHOLE ? JSON_MAX_VALUES : INT64_MAX;
+}
+
 const struct value *json_parse(struct arena *arena, struct text text, int levels, struct error *err)
 {
-    struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH};
+    struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH, value_budget(levels)};
     const char *nul = memchr(text.data, '\0', text.length);
     const struct value *root = nul ? NULL : read_value(&reader, arena, levels, NULL);
 
@@ -245,9 +253,9 @@ const struct value *json_parse(struct arena *arena, struct text text, int levels
 }
 
 /* For text that was checked before, where only a lack of memory can make cJSON fail. */
-static struct reader rereader(const char *at, const char *end)
+static struct reader rereader(const char *at, const char *end, int levels)
 {
-    return (struct reader){at, end, at, INT32_MAX};
+    return (struct reader){at, end, at, INT32_MAX, value_budget(levels)};
 }
 
 const struct value *json_unfold(struct arena *arena, const struct value *value, int levels)
@@ -255,7 +263,7 @@ const struct value *json_unfold(struct arena *arena, const struct value *value, 
     if (!value || !value->folded)
         return value;
 
-    struct reader reader = rereader(value->source.data, value->source.data + value->source.length);
+    struct reader reader = rereader(value->source.data, value->source.data + value->source.length, levels);
     struct value *copy = memory_check(read_value(&reader, arena, levels, NULL));
 
     copy->name = value->name;
@@ -276,7 +284,7 @@ struct json_children json_children(const struct value *container)
 const struct value *json_next(struct json_children *children, struct arena *arena, int levels)
 {
     const struct value *child = children->built;
-    struct reader reader = rereader(children->at, children->end);
+    struct reader reader = rereader(children->at, children->end, levels);
 
     if (child) {
         children->built = child->next;

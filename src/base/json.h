@@ -9,6 +9,10 @@
 #define JSON_MAX_DEPTH 1000
 #define JSON_WHOLE JSON_MAX_DEPTH
 
+/* Unless it is asked for JSON_WHOLE, no call builds more values than this, since one can take forty
+ * times the room of its text. The containers that would hold more stay folded. */
+#define JSON_MAX_VALUES 200000
+
 /* Checks all of text, which is valid UTF-8, and builds its outer levels: containers that lie
  * inside that many others stay folded, so 0 folds the root and JSON_WHOLE nothing. The result
  * borrows text. NULL on failure: PAWL_BAD_DATA, with the line and column and none of the text. */

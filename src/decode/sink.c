@@ -78,6 +78,11 @@ bool sink_send(struct sink *sink, const struct value *value, struct error *err)
     const struct value *whole = json_unfold(&sink->scratch, value, 1);
     struct record record = {.fields = whole, .whole = whole};
 
+    if (whole->folded && (whole->type == VALUE_OBJECT || sink->wants_header || sink->names.count))
+        return error_set(err, PAWL_BAD_DATA,
+                         "a record has more than the limit of %d fields. If those are the records, "
+                         "end \"records\" in .* or [*]",
+                         JSON_MAX_VALUES);
     if (whole->type == VALUE_ARRAY && sink->wants_header) {
         sink_take_header(sink, whole);
         return true;

@@ -36,7 +36,7 @@ static const struct value *seal_value(const struct secrets *secrets, const struc
         return value;
 
     struct value *copy = value_new(arena, value->type);
-    const struct value *open = json_unfold(arena, value, 1);
+    const struct value *open = json_unfold(arena, value, JSON_WHOLE);
 
     VALUE_FOR_EACH(child, open)
         value_put(arena, copy, child->name.data, seal_value(secrets, child, arena));

@@ -1,4 +1,5 @@
 /* Makes a finished round the table, in one transaction. */
+#include "base/file.h"
 #include "base/instant.h"
 #include "store/deletions.h"
 #include "store/shape.h"
@@ -318,5 +319,10 @@ bool store_promote(struct store *store, struct promotion promotion, struct pawl_
         log_say(store->options.log, PAWL_LOG_INFO,
                 "%lld of the records repeated a key, and the last version of each was kept",
                 (long long)collection->repeats);
-    return restored && round_write_cursor_file(store, err);
+
+    /* SQLite syncs the folder too, but ignores a failure, after which its files could vanish. */
+    return restored &&
+           (store->options.scratch ||
+            file_sync_folder(sqlite3_db_filename(store->db, "main"), err)) &&
+           round_write_cursor_file(store, err);
 }

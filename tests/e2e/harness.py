@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PAWL_BUILD", ROOT / "build")).resolve()
 PAWL = BUILD / "src/cli/pawl"
+SANITIZED = PAWL.exists() and b"san_init\0" in PAWL.read_bytes()
 
 # Top-level settings that keep retries quick.
 FAST = {"retry": {"delay": "5ms", "max_delay": "20ms", "jitter": False}}

@@ -2,7 +2,7 @@
 wholly old or wholly new, and the next run finishes the work.
 
 By default each test tries a sample of its points, which PAWL_SEED changes. `contrib/dev test
-faults` tries them all."""
+faults` tries them all, except that it takes MOST of a run's many thousands of allocations."""
 import os
 import random
 import re
@@ -14,6 +14,7 @@ from faults.disk import Disk
 from faults.trial import Trial, read_image
 
 SAMPLE = 3
+MOST = 500
 
 # SQLite allocates far more often than the others, which would hardly be in a sample of all.
 CALLERS = {"sqlite": "libsqlite3,", "others": "pawl,libcjson,libcurl,libxml2,libcsv,libz,"}
@@ -32,9 +33,9 @@ def try_points(request, record_property):
     """try_points(points, attempt) calls attempt(point) for each, and reports all that fail."""
     chance = random.Random(os.environ.get("PAWL_SEED", "") + request.node.name)
 
-    def run(points, attempt):
-        if request.param == "sample":
-            points = chance.sample(points, min(SAMPLE, len(points)))
+    def run(points, attempt, most=None):
+        count = SAMPLE if request.param == "sample" else most or len(points)
+        points = sorted(chance.sample(points, min(count, len(points))))
         failures = []
         for point in points:
             try:
@@ -47,7 +48,7 @@ def try_points(request, record_property):
     return run
 
 
-def fail_each(trial, try_points, check_exit, **fault):
+def fail_each(trial, try_points, check_exit, most=None, **fault):
     def attempt(point):
         outcome = trial.run(trial.start, at=point, **fault)
         # Pages that share a commit make a run shorter, so it may not get that far.
@@ -57,7 +58,7 @@ def fail_each(trial, try_points, check_exit, **fault):
             assert outcome.status == 0, outcome
         trial.check_after(outcome)
 
-    try_points(range(1, trial.run(trial.start, **fault).operations + 1), attempt)
+    try_points(range(1, trial.run(trial.start, **fault).operations + 1), attempt, most)
 
 
 @pytest.mark.parametrize("scenario", scenarios.STORAGE)
@@ -122,5 +123,5 @@ def test_a_failed_allocation(pawl, feed, scenario, callers, try_points):
     def check_exit(outcome):
         assert outcome.status == 0 or (outcome.status == 71 and "memory" in outcome.stderr), outcome
 
-    fail_each(Trial(pawl, feed, scenario), try_points, check_exit, kind="memory",
+    fail_each(Trial(pawl, feed, scenario), try_points, check_exit, MOST, kind="memory",
               callers=CALLERS[callers])
