@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
-enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
+enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 64 * 1024 };
 
 struct arena_block {
     struct arena_block *older;
@@ -37,7 +37,7 @@ void arena_clear(struct arena *arena)
     arena->next = arena->blocks->bytes;
 }
 
-static void add_block(struct arena *arena, size_t needed)
+void arena_grow(struct arena *arena, size_t needed)
 {
     size_t usual = arena->blocks ? MIN(arena->blocks->size * 4, LARGEST_BLOCK) : FIRST_BLOCK;
     size_t size = MAX(needed, usual);
@@ -48,30 +48,11 @@ static void add_block(struct arena *arena, size_t needed)
     *arena = (struct arena){block, block->bytes, block->bytes + size};
 }
 
-void *arena_bytes(struct arena *arena, size_t size)
-{
-    size = roundup(size, ALIGNMENT);
-    if (!arena->next || size > (size_t)(arena->end - arena->next))
-        add_block(arena, size);
-    arena->next += size;
-    return arena->next - size;
-}
-
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)
 {
     if (size > 0 && count > SIZE_MAX / 2 / size)
         memory_exhausted();
     return memset(arena_bytes(arena, count * size), 0, count * size);
-}
-
-struct text arena_copy(struct arena *arena, struct text text)
-{
-    char *copy = arena_bytes(arena, text.length + 1);
-
-    if (text.length > 0)
-        memcpy(copy, text.data, text.length);
-    copy[text.length] = '\0';
-    return (struct text){copy, text.length};
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

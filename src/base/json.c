@@ -1,5 +1,5 @@
-/* cJSON reads each string, literal and folded container, and says where it ends. This file steps
- * from one to the next over the commas and colons, and notes where each lay. */
+/* cJSON checks each folded container and decodes each string that has escapes, and says where it
+ * ends. This file steps from one value to the next, and notes where each lay. */
 #include "base/json.h"
 
 #include "base/json_string.h"
@@ -48,6 +48,15 @@ static bool take(struct reader *reader, char wanted)
 static struct text rest(const struct reader *reader)
 {
     return (struct text){reader->at, (size_t)(reader->end - reader->at)};
+}
+
+static bool take_word(struct reader *reader, struct text word)
+{
+    bool found =
+        rest(reader).length >= word.length && memcmp(reader->at, word.data, word.length) == 0;
+
+    reader->at += found ? word.length : 0;
+    return found;
 }
 
 /* Moves past the next value if cJSON can vouch for all of it. */
@@ -205,7 +214,7 @@ static struct value *read_value(struct reader *reader, struct arena *arena, int 
     else if (value->type == VALUE_NUMBER)
         valid = read_number(reader, arena, value);
     else
-        valid = initial == value->text.data[0] && skip_whole(reader);
+        valid = take_word(reader, value->text);
     value->source = (struct text){start, (size_t)(reader->at - start)};
     return valid ? value : NULL;
 }
@@ -235,7 +244,8 @@ static int64_t value_budget(int levels)
 
 const struct value *json_parse(struct arena *arena, struct text text, int levels, struct error *err)
 {
-    struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH, value_budget(levels)};
+    struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH,
+                            value_budget(levels)};
     const char *nul = memchr(text.data, '\0', text.length);
     const struct value *root = nul ? NULL : read_value(&reader, arena, levels, NULL);
 
@@ -263,7 +273,8 @@ const struct value *json_unfold(struct arena *arena, const struct value *value, 
     if (!value || !value->folded)
         return value;
 
-    struct reader reader = rereader(value->source.data, value->source.data + value->source.length, levels);
+    struct reader reader =
+        rereader(value->source.data, value->source.data + value->source.length, levels);
     struct value *copy = memory_check(read_value(&reader, arena, levels, NULL));
 
     copy->name = value->name;

@@ -99,7 +99,8 @@ static bool decode_in_pieces(struct text inside, struct buffer *out, bool *lossy
     }
 }
 
-size_t json_decode_string(struct arena *arena, struct text json, struct text *decoded, bool *lossy)
+static size_t decode_escapes(struct arena *arena, struct text json, struct text *decoded,
+                             bool *lossy)
 {
     const char *end = json.data;
     AUTO(cJSON_Delete_at)
@@ -117,6 +118,17 @@ size_t json_decode_string(struct arena *arena, struct text json, struct text *de
     if (!inside.data || !decode_in_pieces(inside, &pieces, lossy))
         return 0;
     *decoded = arena_copy(arena, buffer_text(&pieces));
+    return inside.length + 2;
+}
+
+size_t json_decode_string(struct arena *arena, struct text json, struct text *decoded, bool *lossy)
+{
+    const char *quote = memchr(json.data + 1, '"', json.length - 1);
+    struct text inside = {json.data + 1, quote ? (size_t)(quote - json.data - 1) : 0};
+
+    if (!quote || memchr(inside.data, '\\', inside.length))
+        return decode_escapes(arena, json, decoded, lossy);
+    *decoded = arena_copy(arena, inside);
     return inside.length + 2;
 }
 

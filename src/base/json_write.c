@@ -4,6 +4,15 @@
 /* cJSON_Minify loses its place after a string that ends in a backslash. */
 static void write_without_spaces(struct buffer *out, struct text json)
 {
+    size_t dense = 0;
+
+    while (dense < json.length && (unsigned char)json.data[dense] > ' ')
+        dense++;
+    if (dense == json.length) {
+        buffer_add(out, json);
+        return;
+    }
+
     char *to = buffer_extend(out, json.length);
     bool quoted = false;
 

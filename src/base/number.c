@@ -82,7 +82,25 @@ static void make_c_locale(void)
     c_locale = memory_check(newlocale(LC_ALL_MASK, "C", NULL));
 }
 
-double number_real(struct text text)
+/* So few digits and their power of ten are exact as doubles, so the one division rounds rightly. */
+static bool read_short_decimal(struct text text, double *real)
+{
+    int64_t digits = 0;
+    int64_t scale = 0;
+
+    if (text.length > DBL_DIG || FLT_EVAL_METHOD != 0)
+        return false;
+    for (size_t i = is_at(text, 0, '-', '-'); i < text.length; i++) {
+        if (!is_digit(text.data[i]) && text.data[i] != '.')
+            return false;
+        scale = text.data[i] == '.' ? 1 : scale * 10;
+        digits = text.data[i] == '.' ? digits : digits * 10 + (text.data[i] - '0');
+    }
+    *real = copysign((double)digits / (double)MAX(scale, 1), is_at(text, 0, '-', '-') ? -1 : 1);
+    return true;
+}
+
+static double read_any_decimal(struct text text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char small[40];
@@ -92,6 +110,13 @@ double number_real(struct text text)
     copy[text.length] = '\0';
     pthread_once(&once, make_c_locale);
     return strtod_l(copy, NULL, c_locale);
+}
+
+double number_real(struct text text)
+{
+    double real = 0;
+
+    return read_short_decimal(text, &real) ? real : read_any_decimal(text);
 }
 
 static long read_exponent(struct text text)

@@ -1,7 +1,9 @@
 #include "base/text.h"
 
-#define XXH_INLINE_ALL
 #include <ctype.h>
+#include <unistr.h>
+
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 bool text_starts(struct text text, const char *prefix)
@@ -53,6 +55,28 @@ struct text text_head(struct text text, size_t limit)
     while (limit > 0 && (text.data[limit] & 0xC0) == 0x80)
         limit--;
     return (struct text){text.data, limit};
+}
+
+/* u8_check takes a step for each byte, so it is spared the words that are all ASCII. */
+const char *text_find_invalid(struct text text)
+{
+    size_t start = 0; /* of what has not been checked */
+
+    for (size_t at = 0; at + sizeof(uint64_t) <= text.length; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+
+        memcpy(&word, text.data + at, sizeof(word));
+        if (word & UINT64_C(0x8080808080808080))
+            continue;
+
+        const uint8_t *invalid =
+            start < at ? u8_check((const uint8_t *)text.data + start, at - start) : NULL;
+
+        if (invalid)
+            return (const char *)invalid;
+        start = at + sizeof(word);
+    }
+    return (const char *)u8_check((const uint8_t *)text.data + start, text.length - start);
 }
 
 uint64_t text_hash(struct text text, uint64_t seed)

@@ -48,5 +48,8 @@ struct text text_trim(struct text text);
 /* At most the first limit bytes, cut between two UTF-8 characters. */
 struct text text_head(struct text text, size_t limit);
 
+/* The first byte that is not part of a UTF-8 character; NULL if there is none. */
+const char *text_find_invalid(struct text text);
+
 /* XXH3. It is stored in databases, so it must never change. */
 uint64_t text_hash(struct text text, uint64_t seed);

@@ -7,17 +7,6 @@
 #include <math.h>
 #include <stdio.h>
 
-struct value *value_new(struct arena *arena, enum value_type type)
-{
-    static const struct text spellings[VALUE_OBJECT + 1] = {
-        {"null", 4}, {"false", 5}, {"true", 4}, {"0", 1}, {"", 0}, {"", 0}, {"", 0},
-    };
-    struct value *value = arena_bytes(arena, sizeof(*value));
-
-    *value = (struct value){.type = type, .name = TEXT(""), .text = spellings[type]};
-    return value;
-}
-
 struct value *value_string(struct arena *arena, struct text text)
 {
     struct value *value = value_new(arena, VALUE_STRING);
@@ -59,15 +48,6 @@ struct value *value_real(struct arena *arena, double real)
             break;
     }
     return value_number(arena, text_of(spelling));
-}
-
-void value_append(struct value *container, struct value *child)
-{
-    if (container->last_child)
-        container->last_child->next = child;
-    else
-        container->child = child;
-    container->last_child = child;
 }
 
 void value_put(struct arena *arena, struct value *container, const char *name,

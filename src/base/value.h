@@ -32,7 +32,16 @@ struct value {
          (each) = (each)->next)
 
 /* Null, false, true, or an empty array or object. */
-struct value *value_new(struct arena *arena, enum value_type type);
+static inline struct value *value_new(struct arena *arena, enum value_type type)
+{
+    static const struct text spellings[VALUE_OBJECT + 1] = {
+        {"null", 4}, {"false", 5}, {"true", 4}, {"0", 1}, {"", 0}, {"", 0}, {"", 0},
+    };
+    struct value *value = arena_bytes(arena, sizeof(*value));
+
+    *value = (struct value){.type = type, .name = TEXT(""), .text = spellings[type]};
+    return value;
+}
 
 /* These copy their text. A number's spelling must satisfy number_is. */
 struct value *value_string(struct arena *arena, struct text text);
@@ -41,7 +50,14 @@ struct value *value_integer(struct arena *arena, int64_t integer);
 struct value *value_real(struct arena *arena, double real); /* null unless finite */
 
 /* Adds child, which belongs to no other container, at the end. */
-void value_append(struct value *container, struct value *child);
+static inline void value_append(struct value *container, struct value *child)
+{
+    if (container->last_child)
+        container->last_child->next = child;
+    else
+        container->child = child;
+    container->last_child = child;
+}
 
 /* Adds a shallow copy of member to a built container, under name unless that is NULL. Borrows
  * name and what member points to. Does nothing if member is NULL. */

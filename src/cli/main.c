@@ -1,6 +1,7 @@
 #include "base/spelling.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -86,6 +87,7 @@ int main(int argc, char **argv)
     struct error err = {0};
 
     pawl_on_out_of_memory(exit_for_lack_of_memory);
+    store_tune_process();
     console_setup(PAWL_LOG_INFO, false);
     if (dispatch(argc, argv, &err) &&
         ((fflush(stdout) == 0 && !ferror(stdout)) ||

@@ -4,7 +4,6 @@
 #include <iconv.h>
 #include <stdio.h>
 #include <strings.h>
-#include <unistr.h>
 
 #define UTF8_BOM "\xEF\xBB\xBF"
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:"
@@ -223,10 +222,10 @@ bool charset_decode(const struct decoding *decoding, struct response *response, 
         return false;
     if (strcmp(charset.name, "UTF-8") == 0) {
         struct text body = buffer_text(&response->body);
-        const uint8_t *invalid = u8_check((const uint8_t *)body.data, body.length);
+        const char *invalid = text_find_invalid(body);
 
         if (invalid)
-            return refuse(&charset, body, (const char *)invalid, err);
+            return refuse(&charset, body, invalid, err);
     } else if (!convert(&charset, &response->body, err)) {
         return false;
     }

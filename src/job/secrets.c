@@ -193,6 +193,11 @@ static bool may_hold_secret(const struct secrets *secrets, struct text text)
     return false;
 }
 
+bool secrets_are_none(const struct secrets *secrets)
+{
+    return !secrets->newest;
+}
+
 bool secrets_found(const struct secrets *secrets, struct text text)
 {
     struct sighting sighting;

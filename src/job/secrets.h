@@ -25,6 +25,8 @@ void secrets_set(struct secrets *secrets, const char *name, struct text value);
  * concealed. */
 void secrets_add(struct secrets *secrets, const char *label, struct text value);
 
+bool secrets_are_none(const struct secrets *secrets);
+
 /* Whether text holds a secret that is long enough (8 bytes) not to be there by chance. Fast: it
  * is run over every page. */
 bool secrets_found(const struct secrets *secrets, struct text text);

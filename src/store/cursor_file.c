@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <unistr.h>
 
 enum { MAX_FILE_BYTES = 64 << 20, SECTOR_BYTES = 512 };
 
@@ -118,7 +117,7 @@ static bool load_text(struct cursor_file *file, struct text text, struct error *
         text = text_after(text, 3);
     if (text_trim(text).length == 0)
         return true;
-    if (u8_check((const uint8_t *)text.data, text.length))
+    if (text_find_invalid(text))
         return error_set(err, PAWL_BAD_CONFIG, "it is not UTF-8");
 
     const struct value *root = json_parse(&file->arena, text, JSON_WHOLE, err);

@@ -2,8 +2,6 @@
 #include "base/json.h"
 #include "store/private.h"
 
-#include <unistr.h>
-
 /* In a query's result, the item's name is made of the columns before first_value, or else is the
  * whole item. */
 struct listing {
@@ -54,7 +52,7 @@ static bool visit_row(sqlite3_stmt *query, const struct listing *listing, struct
     const struct value *each = bare ? object->child : object;
     struct text name = json_print(arena, key->child ? key : each);
 
-    if (u8_check((const uint8_t *)name.data, name.length))
+    if (text_find_invalid(name))
         return error_set(err, PAWL_BAD_DATA, "an item holds bytes that are not text");
     return listing->visit(listing->context, name, each, err);
 }

@@ -19,7 +19,7 @@ static const uint64_t SECOND_HASH_SALT = UINT64_C(0x9E3779B97F4A7C15);
 
 static struct text without_secrets(struct page_builder *builder, struct text text)
 {
-    if (!secrets_found(builder->secrets, text))
+    if (!builder->secrets || !secrets_found(builder->secrets, text))
         return text;
     builder->scrubbed = true;
     buffer_truncate(&builder->scrubbed_text, 0);
@@ -91,23 +91,38 @@ static void add_key(struct page_builder *builder, size_t field, const struct val
     }
 }
 
+/* Negative if there is no room for it. */
+static int find_field(struct collection *collection, struct text name)
+{
+    struct page_builder *builder = &collection->builder;
+    struct fields *fields = &collection->fields;
+    uint16_t *guess = &builder->field_after[builder->last_field];
+
+    /* Records mostly have the same fields in the same order. */
+    if (!text_equal(fields->list[*guess].name, name)) {
+        int field = fields_number(fields, without_secrets(builder, name), false);
+
+        if (field < 0)
+            return field;
+        *guess = (uint16_t)field;
+    }
+    builder->last_field = *guess;
+
+    const struct field *field = &fields->list[*guess];
+
+    return field->reserved && !field->selected ? fields_number(fields, field->name, true) : *guess;
+}
+
 static void add_member(struct collection *collection, const struct row *row,
                        const struct value *member)
 {
     struct page_builder *builder = &collection->builder;
     struct rows *rows = &builder->page->rows;
-    struct fields *fields = &collection->fields;
-    struct text name = without_secrets(builder, member->name);
-    int field = fields_number(fields, name, false);
+    int field = find_field(collection, member->name);
 
-    if (field >= 0 && fields->list[field].selected)
+    builder->inexact |= field < 0;
+    if (field < 0 || collection->fields.list[field].selected)
         return;
-    if (field >= 0 && fields->list[field].reserved)
-        field = fields_number(fields, name, true);
-    if (field < 0) {
-        builder->inexact = true;
-        return;
-    }
 
     size_t *at = &builder->cell_of[field];
 
@@ -217,7 +232,7 @@ void store_begin_page(struct store *store, const struct walk_state *walk,
 
     builder->page = writer_blank_page(store->writer);
     builder->walk = walk;
-    builder->secrets = secrets;
+    builder->secrets = secrets_are_none(secrets) ? NULL : secrets;
     builder->sliced = false;
 }
 

@@ -16,10 +16,11 @@
 struct page_builder {
     struct page *page;
     const struct walk_state *walk;
-    const struct secrets *secrets;
+    const struct secrets *secrets; /* NULL if there are none */
     bool sliced, scrubbed;
     bool inexact;                    /* the row's cells do not hold all of the record */
     size_t cell_of[FIELDS_CAPACITY]; /* where each field's latest cell is, or was */
+    uint16_t field_after[FIELDS_CAPACITY], last_field; /* as they last came in a record */
     struct buffer json, scrubbed_text;
 };
 
@@ -35,7 +36,7 @@ struct collection {
     struct columns columns;
     struct page_builder builder;
     struct staging *staging;
-    sqlite3_stmt *add_walk, *find_mark;
+    sqlite3_stmt *add_walk, *find_mark, *find_cursor;
     int64_t walks_added;
     int64_t repeats; /* records of this run whose key was already staged */
 };

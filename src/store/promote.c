@@ -4,6 +4,9 @@
 #include "store/deletions.h"
 #include "store/shape.h"
 
+/* For fewer rows, a swap saves too little to be worth changing the schema under readers. */
+enum { LEAST_WORTH_A_SWAP = 1000 };
+
 /* A promotion under way. */
 struct promoter {
     struct store *store;
@@ -91,31 +94,40 @@ static bool prepare_tables(struct promoter *promoter, struct error *err)
             shape_apply(db, collection, collection->history_name, SHAPE_HISTORY, err));
 }
 
-/* With no table yet there is nothing of the user's to keep, so staging becomes it. */
-static bool rename_staging(struct promoter *promoter, struct error *err)
+static bool rename_staging(struct promoter *promoter, int64_t *deletions, struct error *err)
 {
     sqlite3 *db = promoter->store->db;
     const struct collection *collection = promoter->store->collection;
 
-    promoter->counts.inserted = promoter->round.staged;
     if (collection->table->deleted) {
         if (!db_run(db, err, "DELETE FROM \"%w\" AS s WHERE " STAGED_DELETION,
                     collection->staging_name))
             return false;
-        promoter->counts.inserted -= sqlite3_changes64(db);
+        *deletions = sqlite3_changes64(db);
     }
-    promoter->counts.rows = promoter->counts.inserted;
     return db_run(db, err, "ALTER TABLE \"%w\" RENAME TO \"%w\"", collection->staging_name,
                   collection->table->name);
+}
+
+/* With no table yet there is nothing of the user's to keep, so staging becomes it. */
+static bool adopt_staging(struct promoter *promoter, struct error *err)
+{
+    int64_t deletions = 0;
+
+    if (!rename_staging(promoter, &deletions, err))
+        return false;
+    promoter->counts.rows = promoter->counts.inserted = promoter->round.staged - deletions;
+    return true;
 }
 
 static bool count_staged(struct promoter *promoter, struct error *err)
 {
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(promoter->store->db, err,
-                                     "SELECT count(s._first_seen_at), count(s._round),"
-                                     " count(*) - count(s._fetched_at) FROM \"%w\" s",
-                                     promoter->store->collection->staging_name);
+    sqlite3_stmt *query =
+        db_prepare(promoter->store->db, err,
+                   "SELECT total(s._first_seen_at = s._fetched_at), count(s._round),"
+                   " count(*) - count(s._fetched_at) FROM \"%w\" s",
+                   promoter->store->collection->staging_name);
 
     if (query && db_next(query)) {
         promoter->counts.inserted = sqlite3_column_int64(query, 0);
@@ -204,7 +216,7 @@ static bool upsert_changes(struct promoter *promoter, struct error *err)
     }
     return db_run(promoter->store->db, err,
                   "INSERT INTO \"%w\" (%s%s, _first_seen_at)"
-                  " SELECT %s%s, coalesce(_first_seen_at, _fetched_at) FROM \"%w\" s"
+                  " SELECT %s%s, _first_seen_at FROM \"%w\" s"
                   " WHERE " STAGED_CHANGE " ON CONFLICT (%s) DO UPDATE SET %s",
                   collection->table->name, keys.data, values.data, keys.data, values.data,
                   collection->staging_name, keys.data, updates.data + strlen(", "));
@@ -221,23 +233,63 @@ static bool update_items(struct promoter *promoter, struct error *err)
                   collection->table->name, collection->staging_name, promoter->round.same_key.data);
 }
 
+/* Whether staging can take the table's place with no one the wiser: it has a new version of each
+ * row that stays, the two are defined alike, and no user has built on the table. */
+static bool can_swap(struct promoter *promoter, bool *can, struct error *err)
+{
+    sqlite3 *db = promoter->store->db;
+    const struct collection *collection = promoter->store->collection;
+    const struct pawl_counts *counts = &promoter->counts;
+    const char *name = collection->table->name;
+    int64_t result = 0;
+
+    if (counts->unchanged > 0 || counts->updated < LEAST_WORTH_A_SWAP ||
+        counts->inserted + counts->updated != counts->rows)
+        return true;
+    if (!shape_apply(db, collection, collection->staging_name, SHAPE_TABLE, err) ||
+        !db_integer(
+            db, &result, err,
+            "SELECT (SELECT count(DISTINCT substr(sql, instr(sql, '(' || char(10)))) = 1"
+            " FROM sqlite_schema WHERE type = 'table' AND name COLLATE NOCASE IN (%Q, %Q))"
+            " AND NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE tbl_name = %Q COLLATE NOCASE"
+            " AND type != 'table' AND sql NOT NULL AND name NOT GLOB '_pawl_index *')"
+            " AND NOT EXISTS (SELECT 1 FROM \"%w\" t WHERE t._rowid_ NOT IN _pawl_doomed"
+            " AND NOT EXISTS (SELECT 1 FROM \"%w\" s WHERE %s))",
+            name, collection->staging_name, name, name, collection->staging_name,
+            promoter->round.same_key.data))
+        return false;
+    *can = result;
+    return true;
+}
+
 /* In place, so that users' indexes, triggers and columns stay, and see each change. */
+static bool apply_changes(struct promoter *promoter, struct error *err)
+{
+    const struct collection *collection = promoter->store->collection;
+
+    return db_run(promoter->store->db, err, "DELETE FROM \"%w\" WHERE _rowid_ IN _pawl_doomed",
+                  collection->table->name) &&
+           (promoter->counts.inserted + promoter->counts.updated == 0 ||
+            upsert_changes(promoter, err)) &&
+           (!collection->has_items || update_items(promoter, err));
+}
+
 static bool merge_staging(struct promoter *promoter, struct error *err)
 {
     struct store *store = promoter->store;
-    const struct collection *collection = store->collection;
-    struct pawl_counts *counts = &promoter->counts;
+    const struct table *table = store->collection->table;
     int64_t unseen = 0;
+    int64_t deletions = 0;
+    bool swap = false;
 
     return count_staged(promoter, err) &&
-           deletions_list(store, &promoter->round, &counts->deleted, &unseen, err) &&
+           deletions_list(store, &promoter->round, &promoter->counts.deleted, &unseen, err) &&
            count_rows(promoter, err) && check_shrinkage(promoter, unseen, err) &&
-           (!collection->table->history || save_history(promoter, err)) &&
-           db_run(store->db, err,
-                  "DELETE FROM \"%w\" WHERE _rowid_ IN _pawl_doomed; DROP TABLE _pawl_doomed",
-                  collection->table->name) &&
-           (counts->inserted + counts->updated == 0 || upsert_changes(promoter, err)) &&
-           (!collection->has_items || update_items(promoter, err));
+           (!table->history || save_history(promoter, err)) && can_swap(promoter, &swap, err) &&
+           (swap ? db_run(store->db, err, "DROP TABLE \"%w\"", table->name) &&
+                       rename_staging(promoter, &deletions, err)
+                 : apply_changes(promoter, err)) &&
+           db_run(store->db, err, "DROP TABLE _pawl_doomed");
 }
 
 /* Windows share the table's mark, so they are taken in order and the greatest stays. */
@@ -283,12 +335,11 @@ static bool promote(struct promoter *promoter, struct error *err)
     instant_iso(instant_now(), promoter->now);
     store_set_interruptible(store, true);
 
-    bool ready = staging_load(store, err) && read_round(store, &promoter->round, err) &&
-                 check_round(promoter, err) && prepare_tables(promoter, err) &&
-                 (store->collection->exists ? merge_staging(promoter, err)
-                                            : rename_staging(promoter, err)) &&
-                 shape_indexes(store, err) && save_marks(promoter, err) &&
-                 close_round(promoter, err);
+    bool ready =
+        staging_load(store, err) && read_round(store, &promoter->round, err) &&
+        check_round(promoter, err) && prepare_tables(promoter, err) &&
+        (store->collection->exists ? merge_staging(promoter, err) : adopt_staging(promoter, err)) &&
+        shape_indexes(store, err) && save_marks(promoter, err) && close_round(promoter, err);
 
     store_set_interruptible(store, false);
     return ready && txn_commit(&txn, err);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <unistd.h>
-#include <unistr.h>
 
 enum { BUSY_MILLISECONDS = 10000 };
 
@@ -92,7 +91,7 @@ static struct value *cell_value(struct arena *arena, sqlite3_stmt *query, int co
 
     struct text bytes = db_text(query, column);
 
-    if (type == SQLITE_TEXT && !u8_check((const uint8_t *)bytes.data, bytes.length))
+    if (type == SQLITE_TEXT && !text_find_invalid(bytes))
         return value_string(arena, bytes);
     for (size_t i = 0; i < bytes.length; i++)
         buffer_printf(&hex, "%02x", (unsigned char)bytes.data[i]);

@@ -31,20 +31,24 @@ bool round_forget(sqlite3 *db, const char *table, struct error *err)
 
 bool round_write_cursor_file(struct store *store, struct error *err)
 {
-    const struct table *table = store->collection->table;
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(store->db, err,
-                   "SELECT w.cursor, iif(w.id, w.mark, m.mark) FROM (SELECT %Q AS name)"
-                   " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 AND %d"
-                   " LEFT JOIN _pawl_marks m ON m.table_name = name AND m.item = ''",
-                   table->name, !table->for_each);
+    struct collection *collection = store->collection;
+    const struct table *table = collection->table;
 
-    if (query && db_next(query) &&
-        !cursor_file_save(store->cursor_file, table, db_text(query, 0).data,
-                          table->incremental ? db_text(query, 1).data : NULL, err))
-        return false;
-    return query && db_finish(query, err);
+    if (!collection->find_cursor)
+        collection->find_cursor =
+            db_prepare(store->db, err,
+                       "SELECT w.cursor, iif(w.id, w.mark, m.mark) FROM (SELECT %Q AS name)"
+                       " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 AND %d"
+                       " LEFT JOIN _pawl_marks m ON m.table_name = name AND m.item = ''",
+                       table->name, !table->for_each);
+
+    sqlite3_stmt *query = collection->find_cursor;
+    bool saved =
+        query && (!db_next(query) ||
+                  cursor_file_save(store->cursor_file, table, db_text(query, 0).data,
+                                   table->incremental ? db_text(query, 1).data : NULL, err));
+
+    return query && db_finish(query, err) && saved;
 }
 
 /* A change that obeys an edit has to be on disk before the cursor file, its only other record, is

@@ -13,6 +13,11 @@ static const char FORMAT_1[] = {
 /* The SQL that leads to each format from the one before. */
 static const char *const MIGRATIONS[] = {FORMAT_1};
 
+void store_tune_process(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static int wait_while_busy(void *context, int attempts)
 {
     struct store *store = context;

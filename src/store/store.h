@@ -28,6 +28,10 @@ bool store_lock_covers(const struct store_lock *lock, const char *database);
 /* Whether some run holds the lock. Needs only read access, and disturbs nothing. */
 bool store_is_locked(const char *database);
 
+/* Spares SQLite a lock around each allocation. It affects the whole process, so it is for a program
+ * to call, before all else, and not for the library. */
+void store_tune_process(void);
+
 struct store;
 
 struct store_options {

@@ -255,6 +255,7 @@ bool store_close_table(struct store *store, struct error *err)
     staging_free(collection->staging);
     sqlite3_finalize(collection->add_walk);
     sqlite3_finalize(collection->find_mark);
+    sqlite3_finalize(collection->find_cursor);
     buffer_done(&collection->builder.json);
     buffer_done(&collection->builder.scrubbed_text);
     arena_done(&collection->columns.arena);

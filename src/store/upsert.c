@@ -8,7 +8,7 @@ enum { AT_FIRST_SEEN = 1, AT_FETCHED, AT_ROUND, AT_HASH, AT_ITEM, AT_FIELDS };
 
 /* The results of a look-up: these, then for a patch one for each field that is not in the key.
  * For a row of the table, FOUND_CHANGE says that it is stale and has to be written again. */
-enum { FOUND_HASH, FOUND_CHANGE, FOUND_DELETION, FOUND_FIELDS };
+enum { FOUND_HASH, FOUND_CHANGE, FOUND_DELETION, FOUND_FIRST_SEEN, FOUND_FIELDS };
 
 /* A row, and the rows that hold its cells. */
 struct row_view {
@@ -19,8 +19,9 @@ struct row_view {
 struct upsert {
     struct collection *collection;
     sqlite3_stmt *insert, *replace;
-    sqlite3_stmt *find_in_table;       /* NULL if there is no table yet */
-    sqlite3_stmt *find_staged;         /* NULL unless rows are patches */
+    sqlite3_stmt *insert_key;    /* for an unchanged row, with far fewer parameters to go through */
+    sqlite3_stmt *find_in_table; /* NULL if there is no table yet */
+    sqlite3_stmt *find_staged;   /* NULL unless rows are patches */
     bool integer_key[FIELDS_CAPACITY]; /* in the table */
     size_t field_count;
     const struct page *page;
@@ -29,10 +30,11 @@ struct upsert {
 };
 
 static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct collection *collection,
-                                    const char *conflict, struct error *err)
+                                    const char *conflict, bool key_only, struct error *err)
 {
     AUTO(buffer_done) struct buffer names = {0};
     AUTO(buffer_done) struct buffer values = {0};
+    size_t count = key_only ? collection->fields.key_count : collection->columns.count;
 
     buffer_add_string(&names, "_first_seen_at, _fetched_at, _round");
     buffer_printf(&values, "?%d, ?%d, ?%d", AT_FIRST_SEEN, AT_FETCHED, AT_ROUND);
@@ -44,7 +46,7 @@ static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct collection *collec
         buffer_add_string(&names, ", _item");
         buffer_printf(&values, ", ?%d", AT_ITEM);
     }
-    for (size_t i = 0; i < collection->columns.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!collection->columns.of[i].name)
             continue;
         db_format(&names, ", \"%w\"", collection->columns.of[i].name);
@@ -60,9 +62,10 @@ static sqlite3_stmt *prepare_find(sqlite3 *db, const struct collection *collecti
     AUTO(buffer_done) struct buffer sql = {0};
 
     if (staged)
-        db_format(&sql, "SELECT s._hash, " STAGED_CHANGE ", " STAGED_DELETION);
+        db_format(&sql, "SELECT s._hash, " STAGED_CHANGE ", " STAGED_DELETION ", NULL");
     else
-        db_format(&sql, "SELECT s._hash, s._round <= %lld, 0", collection->stale_round);
+        db_format(&sql, "SELECT s._hash, s._round <= %lld, 0, s._first_seen_at",
+                  collection->stale_round);
     for (size_t i = collection->fields.key_count; whole && i < collection->columns.count; i++) {
         const struct stored_column *column = &collection->columns.of[i];
 
@@ -85,8 +88,8 @@ struct upsert *upsert_new(sqlite3 *db, struct collection *collection, struct err
     for (size_t i = 0; i < collection->fields.key_count; i++)
         upsert->integer_key[i] =
             columns_has_hash(collection) && !(collection->columns.of[i].kinds & KIND_TEXT);
-    upsert->insert = prepare_insert(db, collection, "IGNORE", err);
-    upsert->replace = upsert->insert ? prepare_insert(db, collection, "REPLACE", err) : NULL;
+    upsert->insert = prepare_insert(db, collection, "IGNORE", false, err);
+    upsert->replace = upsert->insert ? prepare_insert(db, collection, "REPLACE", false, err) : NULL;
     if (!upsert->replace)
         return NULL;
     upsert->find_staged = patch ? prepare_find(db, collection, true, true, err) : NULL;
@@ -94,7 +97,9 @@ struct upsert *upsert_new(sqlite3 *db, struct collection *collection, struct err
         return NULL;
     if (!collection->exists)
         return TAKE(upsert);
-    upsert->find_in_table = prepare_find(db, collection, false, patch, err);
+    upsert->insert_key = prepare_insert(db, collection, "IGNORE", true, err);
+    upsert->find_in_table =
+        upsert->insert_key ? prepare_find(db, collection, false, patch, err) : NULL;
     return upsert->find_in_table ? TAKE(upsert) : NULL;
 }
 
@@ -102,6 +107,7 @@ void upsert_free(struct upsert *upsert)
 {
     sqlite3_finalize(upsert->insert);
     sqlite3_finalize(upsert->replace);
+    sqlite3_finalize(upsert->insert_key);
     sqlite3_finalize(upsert->find_in_table);
     sqlite3_finalize(upsert->find_staged);
     rows_done(&upsert->patched);
@@ -217,9 +223,9 @@ static bool insert(struct upsert *upsert, sqlite3_stmt *statement, struct row_vi
                changed ? view.row->cell_count : collection->fields.key_count);
     if (!unchanged)
         db_bind_text(statement, AT_FETCHED, fetched_at);
-    if (changed && !in_table)
-        db_bind_text(statement, AT_FIRST_SEEN, fetched_at);
     if (changed) {
+        db_bind_text(statement, AT_FIRST_SEEN,
+                     in_table ? db_text(upsert->find_in_table, FOUND_FIRST_SEEN) : fetched_at);
         sqlite3_bind_int64(statement, AT_ROUND, collection->round);
         sqlite3_bind_int64(statement, AT_HASH, (int64_t)view.row->hash);
     }
@@ -228,13 +234,12 @@ static bool insert(struct upsert *upsert, sqlite3_stmt *statement, struct row_vi
     return db_step(statement, err);
 }
 
-bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, struct error *err)
+/* With in_table, find_in_table is on the row's promoted version. */
+static bool stage(struct upsert *upsert, struct row_view view, bool in_table, bool *is_new,
+                  struct error *err)
 {
-    struct row_view view = {&upsert->page->rows, row};
-    bool present = row->state == ROW_PRESENT;
-    bool in_table = present && find(upsert, upsert->find_in_table, view);
-
-    if (present && upsert->find_staged && !complete_patch(upsert, &view, in_table, err))
+    if (view.row->state == ROW_PRESENT && upsert->find_staged &&
+        !complete_patch(upsert, &view, in_table, err))
         return false;
 
     bool unchanged =
@@ -242,9 +247,24 @@ bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, stru
         (!columns_has_hash(upsert->collection) ||
          sqlite3_column_int64(upsert->find_in_table, FOUND_HASH) == (int64_t)view.row->hash);
 
-    if ((upsert->find_in_table && !db_finish(upsert->find_in_table, err)) ||
-        !insert(upsert, upsert->insert, view, in_table, unchanged, err))
+    if (!insert(upsert, unchanged ? upsert->insert_key : upsert->insert, view, in_table, unchanged,
+                err))
         return false;
     *is_new = sqlite3_changes(sqlite3_db_handle(upsert->insert)) > 0;
     return *is_new || insert(upsert, upsert->replace, view, in_table, unchanged, err);
+}
+
+bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, struct error *err)
+{
+    struct row_view view = {&upsert->page->rows, row};
+    bool in_table = row->state == ROW_PRESENT && find(upsert, upsert->find_in_table, view);
+
+    /* A look-up that found nothing may have failed. */
+    if (!in_table && upsert->find_in_table && !db_finish(upsert->find_in_table, err))
+        return false;
+
+    bool staged = stage(upsert, view, in_table, is_new, err);
+
+    sqlite3_reset(upsert->find_in_table);
+    return staged;
 }

@@ -127,6 +127,7 @@ static void *run_writer(void *context)
     struct error err = {0};
     bool working = true;
 
+    pthread_setname_np(pthread_self(), "pawl-writer");
     for (struct page *page; working && (page = take_page(writer, true));) {
         int count = 0;
 

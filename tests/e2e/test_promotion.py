@@ -203,3 +203,42 @@ def test_a_database_of_a_newer_format_is_refused(pawl, feed):
     assert pawl.column("PRAGMA user_version")[0] >= 1
     pawl.execute("PRAGMA user_version = 9999")
     assert "9999" in pawl.run(expect=74).stderr
+
+
+@pytest.mark.parametrize("theirs, swapped", [
+    ("", True),
+    ("CREATE VIEW mine AS SELECT * FROM items", True),
+    ("CREATE INDEX mine ON items (v)", False),
+    ("CREATE TRIGGER mine AFTER DELETE ON items BEGIN SELECT 1; END", False),
+    ("ALTER TABLE items ADD COLUMN mine DEFAULT 5", False),
+])
+def test_a_round_that_changes_every_row_ends_alike_by_a_swap_or_in_place(pawl, feed, theirs,
+                                                                         swapped):
+    feed.size, feed.rows = 1000, records(*upto(1500), v=1)
+    feed.job(mode="replace", history=True, indexes=["v"], deleted={"path": "v", "equals": 0})
+    pawl.run()
+    pawl.execute(theirs)
+    schema = "SELECT name, sql FROM sqlite_schema ORDER BY 1"
+    root = "SELECT rootpage FROM sqlite_schema WHERE name = 'items'"
+    first_seen = "SELECT id, _first_seen_at FROM items WHERE id BETWEEN 3 AND 1500"
+    before = [pawl.query(sql) for sql in (schema, first_seen, root)]
+
+    feed.rows = records(2, v=0) + records(*range(3, 1503), v=2)
+    summary = pawl.summary()
+    assert [summary[n] for n in ("inserted", "updated", "deleted", "rows")] == [2, 1498, 2, 1500]
+    assert pawl.query("SELECT id, v FROM items") == [(n, 2) for n in range(3, 1503)]
+    assert pawl.query("SELECT id, v FROM items_history ORDER BY 1") == [(n, 1) for n in upto(1500)]
+    assert [pawl.query(schema), pawl.query(first_seen)] == before[:2]
+    assert (pawl.query(root) != before[2]) == swapped
+    assert pawl.summary()["unchanged"] == 1500
+
+
+def test_a_row_that_a_user_put_in_place_of_another_survives_a_round_that_changes_all(pawl, feed):
+    feed.size, feed.rows = 1000, records(*upto(1500), v=1)
+    feed.job()
+    pawl.run()
+    feed.rows = records(*upto(1500), v=2)
+    pawl.run("--max-pages", 1, expect=75)
+    pawl.execute("UPDATE items SET id = 9999 WHERE id = 1")
+    pawl.run()
+    assert pawl.ids() == upto(1500) + [9999]

@@ -165,3 +165,16 @@ int rename(const char *from, const char *to)
         plan_trace(NULL, 0, "rename %s %s", name_of(from), name_of(to));
     return result;
 }
+
+/* Only as an exchange, which is all that pawl uses it for. */
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
+{
+    if (name_of(to) && strikes("exchange", false))
+        return fail();
+
+    int result = REAL(renameat2)(from_folder, from, to_folder, to, flags);
+
+    if (name_of(to) && result == 0)
+        plan_trace(NULL, 0, "exchange %s %s", name_of(from), name_of(to));
+    return result;
+}

@@ -86,6 +86,8 @@ class Disk:
             self.listings = [names]
         elif verb == "rename":
             names[rest[0]] = names.pop(first)
+        elif verb == "exchange":
+            names[first], names[rest[0]] = names[rest[0]], names[first]
         elif verb == "unlink":
             del names[first]
         if names != self.listings[-1]:

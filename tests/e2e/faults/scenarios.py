@@ -37,6 +37,13 @@ def deletions_and_history(pawl, feed):
                  + records(8, 9, v="new", extra=1))
 
 
+def swapped_table(pawl, feed):
+    feed.size, feed.rows = 600, records(*upto(1001), v=1)
+    feed.job(mode="replace", indexes=["v"])
+    pawl.run()
+    feed.rows = records(*range(2, 1003), v=2)
+
+
 def retyped_column(pawl, feed):
     feed.rows = records(*upto(4), v=1)
     feed.job(history=True, mode="patch")
@@ -116,6 +123,6 @@ def csv(pawl, feed):
     pawl.table(feed.server.url, format="csv")
 
 
-STORAGE = [first_load, resume, deletions_and_history, retyped_column, rebuilt_key, sliced_page,
-           for_each, long_cursors, edited_cursor_file]
+STORAGE = [first_load, resume, deletions_and_history, swapped_table, retyped_column, rebuilt_key,
+           sliced_page, for_each, long_cursors, edited_cursor_file]
 FORMATS = [xml, html, csv]

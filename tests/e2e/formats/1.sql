@@ -161,7 +161,7 @@ CREATE TABLE "items_staging" (
 );
 INSERT INTO "items_staging" VALUES(1,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "items_staging" VALUES(2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "items_staging" VALUES(3,'new',70,NULL,'2027-01-02T18:35:40.502Z',2,6425933064889383775,NULL);
+INSERT INTO "items_staging" VALUES(3,'new',70,'2027-01-02T18:35:40.395Z','2027-01-02T18:35:40.502Z',2,6425933064889383775,NULL);
 CREATE INDEX _pawl_walks_open ON _pawl_walks (table_name, id) WHERE state = 'open';
 CREATE INDEX _pawl_runs_by_table ON _pawl_runs (table_name, id);
 CREATE INDEX "_pawl_keys_items_history" ON "items_history" ("id");

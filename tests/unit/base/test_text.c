@@ -1,6 +1,9 @@
 #include "base/buffer.h"
 #include "unit.h"
 
+#include <stdlib.h>
+#include <unistr.h>
+
 START_TEST(printable_text_cannot_steer_a_terminal)
 {
     AUTO(buffer_done) struct buffer out = {0};
@@ -14,6 +17,24 @@ START_TEST(text_is_cut_between_characters)
 {
     ck_assert(text_is(text_head(TEXT("a北京"), 6), "a北"));
     ck_assert(text_is(text_head(TEXT("a北京"), 7), "a北京"));
+}
+END_TEST
+
+START_TEST(invalid_bytes_are_found_where_libunistring_finds_them)
+{
+    static const char *const parts[] = {"a",    "abcdefgh", "é",    "北",          "🦀",
+                                        "\x80", "\xe5\x8c", "\xff", "\xed\xa0\x80"};
+    unsigned seed = 1;
+
+    for (int round = 0; round < 20000; round++) {
+        AUTO(buffer_done) struct buffer text = {0};
+
+        for (int i = rand_r(&seed) % 24; i > 0; i--)
+            buffer_add_string(&text, parts[rand_r(&seed) % (rand_r(&seed) % 8 ? 5 : 9)]);
+        if (text_find_invalid(buffer_text(&text)) !=
+            (const char *)u8_check((const uint8_t *)buffer_string(&text), text.length))
+            ck_abort_msg("round %d", round);
+    }
 }
 END_TEST
 
@@ -40,6 +61,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, printable_text_cannot_steer_a_terminal);
     tcase_add_test(tests, text_is_cut_between_characters);
+    tcase_add_test(tests, invalid_bytes_are_found_where_libunistring_finds_them);
     tcase_add_test(tests, the_stored_hash_never_changes);
     tcase_add_test(tests, an_error_can_quote_itself);
 }
