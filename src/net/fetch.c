@@ -15,6 +15,7 @@ struct fetch *fetch_begin(struct net *net, const struct plan *plan)
 
     fetch->net = net;
     fetch->plan = *plan;
+    fetch->since = clock_steady();
     TAILQ_INSERT_TAIL(&net->live, fetch, link);
     net->added = true;
     return fetch;
@@ -73,11 +74,13 @@ void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
 {
     news.sent_at = fetch->sent_at;
     news.held = fetch->held;
+    news.since = fetch->since;
     transfer_end(TAKE(fetch->transfer));
     visit_end(TAKE(fetch->visit));
     host_end(fetch->host, fetch_transport(fetch), &news, now);
     fetch->state = FETCH_WAITING;
     fetch->held = false;
+    fetch->since = now;
 }
 
 void fetch_free(struct fetch *fetch)

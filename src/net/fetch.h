@@ -63,6 +63,7 @@ struct fetch {
     /* Across attempts. */
     struct pawl_retry_schedule schedule;
     struct buffer causes; /* of those that failed */
+    double since;         /* see struct host_news */
     double not_before;
     bool spent; /* end with FETCH_SPENT at not_before */
     bool reauthorized;

@@ -76,15 +76,20 @@ static void note_quota(struct host *host, const struct host_news *news, double n
     }
 }
 
-static void note_health(struct host *host, const struct transport *transport, bool failed,
-                        double now)
+static void note_health(struct host *host, const struct transport *transport,
+                        const struct host_news *news, double now)
 {
-    if (!failed) {
+    if (news->kind != NEWS_FAILED) {
         host->urgent = host->urgent || host->saved_failures > 0;
         host->failures = 0;
         host->open_until = 0;
     } else if (transport->breaker_failures > 0) {
-        host->failures += host->failures < INT32_MAX;
+        /* Attempts that overlap count as one, so that an outage has to last as long at any
+         * concurrency. An attempt includes its backoff, since jitter pulls the requests apart. */
+        if (host->failures == 0 || news->since >= host->counted_at) {
+            host->failures += host->failures < INT32_MAX;
+            host->counted_at = now;
+        }
         if (has_tripped(host, transport) && host->open_until <= now) {
             host->open_until = now + transport->breaker_cooldown;
             host->wait_logged = false;
@@ -99,7 +104,7 @@ void host_end(struct host *host, const struct transport *transport, const struct
     note_wait(host, news->hints.wait, now);
     note_quota(host, news, now);
     if (news->kind != NEWS_NONE)
-        note_health(host, transport, news->kind == NEWS_FAILED, now);
+        note_health(host, transport, news, now);
     if (news->kind == NEWS_THROTTLED) {
         host->window =
             fmax(1, fmin(host->window > 0 ? host->window : INFINITY, ceil(host->in_flight / 2.0)));

@@ -21,7 +21,8 @@ struct host {
     bool has_quota;
     double remaining, quota_at; /* the quota's count, and when that was heard */
 
-    int failures; /* attempts in a row */
+    int failures;      /* attempts in a row */
+    double counted_at; /* when the last of them failed */
     double open_until;
 
     bool urgent;        /* a wait or the breaker has changed since it was saved */
@@ -54,7 +55,8 @@ struct host_news {
     } kind;
     struct hints hints;
     double sent_at;
-    bool held; /* it had waited at GATE_PACED */
+    bool held;    /* it had waited at GATE_PACED */
+    double since; /* when its fetch began, or ended the request before this one */
 };
 
 struct gate host_gate(const struct host *host, const struct transport *transport, double now);

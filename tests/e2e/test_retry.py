@@ -7,7 +7,7 @@ import time
 import pytest
 from harness import Raw, Reply, wait_until
 from nginx import free_port
-from servers import ROW, chain, gaps, script, status
+from servers import ROW, chain, gaps, per_item, script, status
 
 DOWN = status(503, "down for repair")
 HANG_UP = Raw([])
@@ -169,6 +169,18 @@ def test_one_probe_decides_whether_the_breaker_closes(pawl, serve):
         assert len(server.requests) == total
         time.sleep(0.3 if code else 0)
     pawl.run()
+
+
+def test_a_brief_outage_does_not_open_the_breaker_on_parallel_requests(pawl, serve):
+    def handler(request):
+        return per_item(request) if server.targets.count(request.target) > 2 else DOWN
+
+    server = serve(handler)
+    retry = {"delay": "100ms", "max_delay": "1s", "jitter": True}
+    items = {"values": list(range(30))}
+    pawl.table(server.url + "/{{each}}", for_each=items, concurrency=30, retry=retry)
+    pawl.run()
+    assert len(pawl.ids()) == 30
 
 
 def test_a_backoff_past_the_time_limit_pauses_at_once(pawl, serve):

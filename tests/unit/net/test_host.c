@@ -22,7 +22,7 @@ static void begin(struct host *host, double now)
 static void exchange(struct host *host, int kind, struct hints hints, double now)
 {
     begin(host, now);
-    host_end(host, &settings, &(struct host_news){kind, hints, now, false}, now);
+    host_end(host, &settings, &(struct host_news){kind, hints, now, false, now}, now);
 }
 
 START_TEST(the_breaker_opens_and_then_lets_one_probe_through)
@@ -34,7 +34,7 @@ START_TEST(the_breaker_opens_and_then_lets_one_probe_through)
     ck_assert(host.urgent && gate_at(&host, 309) == GATE_BROKEN);
     begin(&host, 310);
     ck_assert_int_eq(gate_at(&host, 310), GATE_BUSY);
-    host_end(&host, &settings, &(struct host_news){NEWS_FAILED, no_hints, 310, false}, 311);
+    host_end(&host, &settings, &(struct host_news){NEWS_FAILED, no_hints, 310, false, 310}, 311);
     ck_assert_double_eq(host_gate(&host, &settings, 312).until, 611);
     exchange(&host, NEWS_ANSWERED, no_hints, 611);
     begin(&host, 611);
@@ -52,6 +52,25 @@ START_TEST(only_failures_in_a_row_count_and_ordinary_work_saves_nothing)
 }
 END_TEST
 
+START_TEST(attempts_that_overlap_count_as_one_failure)
+{
+    struct host host = {0};
+
+    /* Ten fetches, of which each tries every 100 seconds. No two requests are out together. */
+    for (int attempt = 1; attempt <= 2; attempt++) {
+        for (int i = 0; i < 10; i++) {
+            double now = attempt * 100 + i;
+            double since = attempt == 1 ? 100 : now - 100;
+
+            begin(&host, now);
+            host_end(&host, &settings,
+                     &(struct host_news){NEWS_FAILED, no_hints, now, false, since}, now + 0.5);
+        }
+        ck_assert_int_eq(host.failures, attempt);
+    }
+}
+END_TEST
+
 START_TEST(requests_in_flight_count_against_the_quota)
 {
     struct host host = {0};
@@ -65,7 +84,7 @@ START_TEST(requests_in_flight_count_against_the_quota)
     for (int left = 0; left < 3; left++) {
         struct hints hints = {.wait = left == 0 ? 60 : 0, .remaining = left};
 
-        host_end(&host, &settings, &(struct host_news){NEWS_ANSWERED, hints, 11, false}, 12);
+        host_end(&host, &settings, &(struct host_news){NEWS_ANSWERED, hints, 11, false, 11}, 12);
     }
     ck_assert_int_eq(gate_at(&host, 71), GATE_ASKED);
     begin(&host, 72);
@@ -82,7 +101,7 @@ START_TEST(a_refusal_halves_the_requests_in_flight)
         begin(&host, 10);
     for (int i = 0; i < 8; i++)
         host_end(&host, &settings,
-                 &(struct host_news){i ? NEWS_ANSWERED : NEWS_THROTTLED, wait, 10, false}, 10);
+                 &(struct host_news){i ? NEWS_ANSWERED : NEWS_THROTTLED, wait, 10, false, 10}, 10);
     for (int i = 0; i < 4; i++)
         begin(&host, 11);
     ck_assert_int_eq(gate_at(&host, 11), GATE_BUSY);
@@ -139,6 +158,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_breaker_opens_and_then_lets_one_probe_through);
     tcase_add_test(tests, only_failures_in_a_row_count_and_ordinary_work_saves_nothing);
+    tcase_add_test(tests, attempts_that_overlap_count_as_one_failure);
     tcase_add_test(tests, requests_in_flight_count_against_the_quota);
     tcase_add_test(tests, a_refusal_halves_the_requests_in_flight);
     tcase_add_test(tests, a_saved_wait_runs_out_whichever_way_the_clock_jumps);
