@@ -15,12 +15,14 @@ struct names {
 
 /* Requests */
 
+enum idempotent { IDEMPOTENT_NO, IDEMPOTENT_YES, IDEMPOTENT_KEY };
+
 struct request_spec {
     const char *method;
     const struct template *url;                     /* appended to base_url unless absolute */
     const struct template *params, *headers, *form; /* objects */
     const struct template *body;                    /* sent as JSON */
-    enum { IDEMPOTENT_NO, IDEMPOTENT_YES, IDEMPOTENT_KEY } idempotent;
+    enum idempotent idempotent;
 };
 
 /* Tables with the same auth settings share one of these, and so one token. */

@@ -5,9 +5,23 @@
 #include "base/memory.h"
 #include "base/url.h"
 #include "net/conceal.h"
+#include "net/random.h"
 #include "net/robots.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+
+/* A version 4 UUID, which is what servers expect. */
+static void make_idempotency_key(struct fetch *fetch)
+{
+    uint64_t high = random_bits();
+    uint64_t low = random_bits();
+
+    snprintf(fetch->idempotency_key, sizeof(fetch->idempotency_key),
+             "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64, high >> 32,
+             high >> 16 & 0xFFFF, high & 0xFFF, low >> 50 | 0x8000, low & 0xFFFFFFFFFFFF);
+}
 
 struct fetch *fetch_begin(struct net *net, const struct plan *plan)
 {
@@ -16,6 +30,8 @@ struct fetch *fetch_begin(struct net *net, const struct plan *plan)
     fetch->net = net;
     fetch->plan = *plan;
     fetch->since = clock_steady();
+    if (plan->idempotent == IDEMPOTENT_KEY)
+        make_idempotency_key(fetch);
     TAILQ_INSERT_TAIL(&net->live, fetch, link);
     net->added = true;
     return fetch;
@@ -170,7 +186,8 @@ static bool meets_prerequisites(struct fetch *fetch, double now)
 {
     struct session *session = fetch->plan.session;
 
-    if (!session)
+    /* An attempt keeps its token through its redirects: starting again would repeat a request. */
+    if (!session || (fetch->draft.url && fetch->redirects > 0))
         return true;
 
     enum session_state state =
@@ -199,6 +216,9 @@ static bool build(struct fetch *fetch, double now)
         fetch->redirects = 0;
         fetch->downgraded = fetch->handled = false;
         built = fetch->plan.draft(fetch, err);
+        if (built && fetch->idempotency_key[0])
+            draft_add_header(&fetch->draft, "Idempotency-Key", fetch->idempotency_key,
+                             &fetch->arena);
     }
     if (built && (fetch->host || aim(fetch, now, err)))
         return true;

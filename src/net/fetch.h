@@ -38,9 +38,9 @@ struct net {
 struct plan {
     struct site *site;
     struct session *session; /* NULL for none */
-    bool repeatable;         /* it may be retried even if it may have been handled */
-    bool once;               /* see struct outgoing */
-    bool is_login;           /* a 302 leads on to a page, and does not move the form */
+    enum idempotent idempotent;
+    bool once;     /* see struct outgoing */
+    bool is_login; /* a 302 leads on to a page, and does not move the form */
 
     /* Fills fetch->draft and fetch->credentials, in fetch->arena, for each attempt. */
     bool (*draft)(struct fetch *fetch, struct error *err);

@@ -2,10 +2,6 @@
 
 #include "base/memory.h"
 #include "net/fetch.h"
-#include "net/random.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 struct table_site {
     struct table_site *older;
@@ -76,39 +72,22 @@ static bool draft_page(struct fetch *fetch, struct error *err)
                      &fetch->draft, err))
         return false;
     fetch->draft.accept = accept_for[table->decoding.format];
-    if (fetch->idempotency_key[0])
-        draft_add_header(&fetch->draft, "Idempotency-Key", fetch->idempotency_key, &fetch->arena);
     return true;
-}
-
-/* A version 4 UUID, which is what servers expect. */
-static void make_idempotency_key(struct fetch *fetch)
-{
-    uint64_t high = random_bits();
-    uint64_t low = random_bits();
-
-    snprintf(fetch->idempotency_key, sizeof(fetch->idempotency_key),
-             "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64, high >> 32,
-             high >> 16 & 0xFFFF, high & 0xFFF, low >> 50 | 0x8000, low & 0xFFFFFFFFFFFF);
 }
 
 struct fetch *page_begin(struct net *net, const struct request *request)
 {
     const struct table *table = request->table;
     const struct auth *auth = table->transport.auth;
-    bool repeatable = table->request.idempotent != IDEMPOTENT_NO;
-    struct fetch *fetch = fetch_begin(net, &(struct plan){
-                                               .repeatable = repeatable,
-                                               .once = !repeatable || request->single_use,
-                                               .draft = draft_page,
-                                           });
+    enum idempotent idempotent = table->request.idempotent;
+    bool once = idempotent == IDEMPOTENT_NO || request->single_use;
+    struct fetch *fetch = fetch_begin(
+        net, &(struct plan){.idempotent = idempotent, .once = once, .draft = draft_page});
     const struct bindings *bindings = &fetch->request.bindings;
     struct plan *plan = &fetch->plan;
 
     fetch->request = *request;
     fetch->request.bindings.secrets = net->options.secrets;
-    if (table->request.idempotent == IDEMPOTENT_KEY)
-        make_idempotency_key(fetch);
     plan->site = open_site(net, table, bindings, &fetch->result.error);
     if (plan->site && auth)
         plan->session = session_open(net, auth, bindings, &fetch->result.error);

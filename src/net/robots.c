@@ -80,7 +80,7 @@ static struct robots_file *begin_file(const struct fetch *fetch)
     file->expires = INFINITY;
     file->errand = fetch_begin(fetch->net, &(struct plan){
                                                .site = fetch->plan.site,
-                                               .repeatable = true,
+                                               .idempotent = IDEMPOTENT_YES,
                                                .draft = draft_errand,
                                                .done = end_errand,
                                                .context = file,

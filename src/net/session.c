@@ -166,12 +166,15 @@ static void end_renewal(void *context, struct fetch_result *result)
 
 static void start_renewal(struct session *session)
 {
+    bool is_login = session->auth->type == AUTH_LOGIN;
+    enum idempotent idempotent = is_login ? session->auth->request.idempotent : IDEMPOTENT_YES;
+
     session->renewing = true;
     fetch_begin(session->net, &(struct plan){
                                   .site = &session->site,
-                                  .repeatable = true,
+                                  .idempotent = idempotent,
                                   .once = true,
-                                  .is_login = session->auth->type == AUTH_LOGIN,
+                                  .is_login = is_login,
                                   .draft = draft_renewal,
                                   .heard = note_renewal_cookies,
                                   .done = end_renewal,

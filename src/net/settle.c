@@ -103,7 +103,7 @@ static bool refuses_repeat(struct fetch *fetch, const struct setback *setback)
     if (!setback->allowed)
         fetch_fail(fetch, PAWL_UNAVAILABLE, "%s; retry.errors says not to retry this",
                    setback->cause);
-    else if (!fetch->plan.repeatable && !setback->unhandled && !setback->vouched)
+    else if (fetch->plan.idempotent == IDEMPOTENT_NO && !setback->unhandled && !setback->vouched)
         fetch_fail(fetch, PAWL_UNAVAILABLE,
                    "%s%s; the server may have acted on the request, so it was not sent again. If "
                    "it only reads, set \"idempotent\": true",
@@ -233,11 +233,11 @@ static void reject(struct fetch *fetch)
     fetch_finish(fetch, FETCH_REJECTED);
 }
 
-/* False if there is no new token to try. */
+/* False if there is no new token to try, or the request must not be sent again. */
 static bool reauthorize(struct fetch *fetch, const char *cause)
 {
     if (fetch->reauthorized || !fetch->outgoing.own || !fetch->plan.session ||
-        !session_reject(fetch->plan.session, &fetch->view))
+        !session_reject(fetch->plan.session, &fetch->view) || (fetch->handled && fetch->plan.once))
         return false;
     log_say(fetch->net->options.log, PAWL_LOG_INFO, "%s: %s; renewing the token", fetch->label.data,
             cause);

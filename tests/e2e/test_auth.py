@@ -117,6 +117,29 @@ def test_a_refused_login_is_not_tried_again_for_each_item(pawl, serve, reply):
     assert server.targets == ["/login"]
 
 
+@pytest.mark.parametrize("idempotent, sent", [(False, 1), ("key", 3)])
+def test_a_login_is_repeated_as_its_request_says(pawl, serve, idempotent, sent):
+    server = serve(script(status(503)))
+    auth = login()
+    auth["request"]["idempotent"] = idempotent
+    pawl.table("/", base_url=server.url, auth=auth, retry={"attempts": 3})
+    pawl.run(expect=69)
+    (key,) = {request.headers["Idempotency-Key"] for request in server.requests}
+    assert (len(server.requests), bool(key)) == (sent, idempotent == "key")
+
+
+@pytest.mark.parametrize("result, code", [(ROW, 0), (status(401), 77)], ids=["due", "refused"])
+def test_a_new_token_does_not_repeat_a_post_that_was_handled(pawl, serve, result, code):
+    def api(request):
+        time.sleep(0.15)
+        return status(303, Location="/result") if request.method == "POST" else result
+
+    server = serve(TokenService(api, expires_in=0.2))
+    pawl.table("/export", base_url=server.url, auth=oauth2(), body={})
+    pawl.run(expect=code)
+    assert server.targets.count("/export") == 1
+
+
 def test_a_rotated_refresh_token_is_on_disk_before_its_access_token_is_used(pawl, serve):
     service = TokenService(script(Raw([60]), ROW), refresh_token="the-first-one")
     server = serve(service)
