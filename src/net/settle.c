@@ -172,6 +172,18 @@ static const char *redirect_target(struct response *response)
     return moved ? response_header(response, "Location") : NULL;
 }
 
+/* Retry-After on a redirect delays the next request, wherever that goes. False if the wait is too
+ * long, which finishes the fetch. */
+static bool delay_redirect(struct fetch *fetch, double now)
+{
+    struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
+
+    if (gate.kind != GATE_ASKED || !response_header(&fetch->exchange.response, "Retry-After"))
+        return true;
+    fetch->not_before = gate.until;
+    return !fetch_ends_at_gate(fetch, gate, now);
+}
+
 static void follow_redirect(struct fetch *fetch, const char *location)
 {
     struct draft *draft = &fetch->draft;
@@ -361,7 +373,8 @@ void fetch_settle(struct fetch *fetch, double now)
             fetch->label.data, response->status, response->body.length, response->seconds * 1000);
     if (location) {
         fetch_end_exchange(fetch, (struct host_news){.kind = NEWS_ANSWERED, .hints = hints}, now);
-        follow_redirect(fetch, location);
+        if (delay_redirect(fetch, now))
+            follow_redirect(fetch, location);
     } else {
         settle_response(fetch, hints, now);
     }

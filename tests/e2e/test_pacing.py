@@ -58,6 +58,17 @@ def test_a_refusal_with_a_wait_is_waited_out(pawl, serve, refusal):
     assert gaps(server.requests)[0] >= 0.399
 
 
+def test_a_redirect_with_a_wait_is_followed_after_it(pawl, serve):
+    other = serve(script(ROW))
+    server = serve(script(status(303, Location=other.url, Retry_After="0.3"),
+                          status(303, Location=other.url, Retry_After=3600)))
+    pawl.table(server.url)
+    pawl.run()
+    assert other.requests[0].at - server.requests[0].at >= 0.299
+    assert "max_wait" in pawl.run(expect=75).stderr
+    assert len(other.requests) == 1
+
+
 def test_a_403_with_quota_left_is_not_retried(pawl, serve):
     server = serve(script(status(403, X_RateLimit_Remaining=9, X_RateLimit_Reset=1), ROW))
     pawl.table(server.url)
