@@ -1,7 +1,7 @@
 /* What is sent: URL, method, parameters, headers, body and credentials. */
 #include "base/memory.h"
 #include "base/url.h"
-#include "job/header_name.h"
+#include "job/header.h"
 #include "job/sections.h"
 
 #include <strings.h>
@@ -9,15 +9,6 @@
 static bool has_scheme(const char *url)
 {
     return text_starts(text_of(url + strcspn(url, ":/?#{")), "://");
-}
-
-static bool has_control_character(struct text text)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (((unsigned char)text.data[i] < ' ' && text.data[i] != '\t') || text.data[i] == 0x7F)
-            return true;
-    }
-    return false;
 }
 
 bool url_is_absolute(const struct template *url)

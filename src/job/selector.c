@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "job/css.h"
-#include "job/header_name.h"
+#include "job/header.h"
 
 #include <ctype.h>
 #include <libxml/parser.h>

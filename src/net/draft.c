@@ -265,10 +265,8 @@ bool draft_build(const struct request_spec *spec, const struct request *request,
         return false;
     VALUE_FOR_EACH(header, headers)
         value_put(arena, draft->headers, header->name.data, header);
-    if (request->etag)
-        draft_add_header(draft, "If-None-Match", request->etag, arena);
-    if (request->last_modified)
-        draft_add_header(draft, "If-Modified-Since", request->last_modified, arena);
+    draft->etag = request->etag;
+    draft->last_modified = request->last_modified;
     return true;
 }
 

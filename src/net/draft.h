@@ -10,7 +10,8 @@ struct draft {
     struct value *headers; /* an object */
     struct text body;      /* data is NULL if there is none */
     const char *content_type, *accept;
-    bool secret_body; /* whether or not the secrets in it can be recognised */
+    const char *etag, *last_modified; /* make it conditional */
+    bool secret_body;                 /* whether or not the secrets in it can be recognised */
 };
 
 /* Builds spec's request as request directs, in arena. request's table is not used, and its

@@ -1,7 +1,7 @@
 #include "net/outgoing.h"
 
 #include "base/json.h"
-#include "job/header_name.h"
+#include "job/header.h"
 #include "net/conceal.h"
 
 #include <strings.h>
@@ -45,21 +45,24 @@ static void add_header(struct outgoing *outgoing, const char *name, const char *
     **end = (struct header){name, value, NULL};
 }
 
-/* libcurl sends headers as they are, so a line end in one would start another. */
 static bool check_header(const char *name, struct text value, struct error *err)
 {
     if (!header_name_is_valid(text_of(name)))
         return error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not a valid header name", name);
-    for (size_t i = 0; i < value.length; i++) {
-        unsigned char c = (unsigned char)value.data[i];
-
-        if ((c < ' ' && c != '\t') || c == 0x7F)
-            return error_set(err, PAWL_BAD_DATA,
-                             "the value for the header %s holds a line end or another control "
-                             "character, so it was not sent",
-                             name);
-    }
+    if (has_control_character(value))
+        return error_set(err, PAWL_BAD_DATA,
+                         "the value for the header %s holds a line end or another control "
+                         "character, so it was not sent",
+                         name);
     return true;
+}
+
+/* The server chose it, and the request can do without. */
+static void add_validator(struct outgoing *outgoing, const char *name, const char *value,
+                          struct arena *arena)
+{
+    if (value && !has_control_character(text_of(value)))
+        add_header(outgoing, name, value, arena);
 }
 
 static bool add_drafted_headers(struct outgoing *outgoing, const struct draft *draft,
@@ -120,6 +123,8 @@ bool outgoing_build(const struct draft *draft, const char *origin, const struct 
     if (home)
         add_header(outgoing, "Authorization", authorization ? authorization : home->authorization,
                    arena);
+    add_validator(outgoing, "If-None-Match", draft->etag, arena);
+    add_validator(outgoing, "If-Modified-Since", draft->last_modified, arena);
     add_header(outgoing, "User-Agent", "pawl/" PAWL_VERSION, arena);
     add_header(outgoing, "Accept", draft->accept, arena);
     add_header(outgoing, "Accept-Encoding", "gzip, deflate", arena);

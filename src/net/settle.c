@@ -206,12 +206,14 @@ static void follow_redirect(struct fetch *fetch, const char *location)
 
     /* Browsers drop the body on 301 and 302 as well, but here it may hold the query or the cursor,
      * and the reply to a request without it would pass for the page. */
-    if ((status == 303 || (status == 302 && fetch->plan.is_login)) &&
-        strcmp(draft->method, "HEAD") != 0) {
+    if (status == 303 || (status == 302 && fetch->plan.is_login)) {
         draft->method = "GET";
         draft->body = (struct text){0};
         fetch->handled = true;
     }
+
+    /* The redirect may have led to another file when they were saved. */
+    draft->etag = draft->last_modified = NULL;
     fetch->downgraded = text_starts(text_of(url), "http:") &&
                         (fetch->downgraded || text_starts(text_of(draft->url), "https:"));
     draft->url = arena_copy(&fetch->arena, text_of(url)).data;
@@ -265,7 +267,7 @@ static bool is_success(const struct fetch *fetch)
     int status = fetch->response.status;
 
     return (status >= 200 && status < 300) ||
-           (status == 304 && (fetch->request.etag || fetch->request.last_modified));
+           (status == 304 && (fetch->draft.etag || fetch->draft.last_modified));
 }
 
 static bool is_throttled(int status, struct verdict verdict, struct hints hints)

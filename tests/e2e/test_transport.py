@@ -167,6 +167,30 @@ def test_a_redirect_loop_ends(pawl, serve):
     assert len(server.requests) == 11
 
 
+def test_a_redirect_to_an_older_file_is_not_taken_for_no_change(pawl, serve):
+    def handler(request):
+        if request.path == "/latest":
+            return status(302, Location=releases.pop())
+        if "If-Modified-Since" in request.headers:
+            return status(304)
+        day = int(request.path[1:])
+        return status(200, [{"id": day}], Last_Modified=f"0{day} Jan 2020 00:00:00 GMT")
+
+    releases = ["/1", "/2"]
+    pawl.table(serve(handler).url + "/latest")
+    pawl.run()
+    pawl.run()
+    assert pawl.ids() == [1, 2]
+
+
+def test_a_validator_that_cannot_be_sent_is_left_out(pawl, serve):
+    server = serve(script(status(200, ROW, ETag='"a\x01b"')))
+    pawl.table(server.url)
+    pawl.run()
+    pawl.run()
+    assert "If-None-Match" not in server.requests[1].headers
+
+
 def test_a_redirect_to_a_file_is_refused(pawl, serve):
     (pawl.folder / "local.json").write_text('[{"id": 1}]')
     server = serve(script(status(302, Location=f"file://{pawl.folder}/local.json")))
