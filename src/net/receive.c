@@ -62,7 +62,8 @@ static bool end_headers(struct receiver *receiver)
         response->framed = true;
     } else if (length && length[0] >= '0' && length[0] <= '9') {
         response->framed = true;
-        return make_room(receiver, (size_t)MIN(strtoull(length, NULL, 10), SIZE_MAX));
+        receiver->announced = (size_t)MIN(strtoull(length, NULL, 10), SIZE_MAX);
+        return make_room(receiver, receiver->announced);
     }
     return true;
 }
@@ -113,39 +114,55 @@ bool receive_body(struct receiver *receiver, struct text bytes)
     return true;
 }
 
+/* Ranges in other units are some APIs' way of paging. */
+static bool is_unwanted_part(struct receiver *receiver)
+{
+    struct response *response = &receiver->exchange->response;
+    const char *range = response->status == 206 ? response_header(response, "Content-Range") : NULL;
+    const char *slash = range && text_starts(text_of(range), "bytes ") ? strchr(range, '/') : NULL;
+
+    return slash && !receiver->range_request &&
+           strtoull(slash + 1, NULL, 10) != response->body.length;
+}
+
+static void undo_codings(struct receiver *receiver)
+{
+    struct exchange *exchange = receiver->exchange;
+    struct response *response = &exchange->response;
+    enum inflate_result result = inflate_body(response, receiver->max_body);
+
+    if (result == INFLATE_DONE)
+        return;
+    if (response->status >= 300) /* its status is enough */
+        buffer_done(&response->body);
+    else if (result == INFLATE_TOO_LARGE)
+        refuse_large_body(receiver);
+    else if (result == INFLATE_NO_MEMORY)
+        refuse_for_memory(receiver);
+    else if (result == INFLATE_UNKNOWN_CODING)
+        exchange_fail(exchange, 0, PAWL_BAD_DATA,
+                      "cannot read Content-Encoding \"%.80s\"; only gzip and deflate may stand in "
+                      "Accept-Encoding",
+                      response_header(response, "Content-Encoding"));
+    else
+        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE, "the compressed body %s",
+                      result == INFLATE_CUT_SHORT ? "was cut short" : "is damaged");
+}
+
 void receive_finish(struct receiver *receiver)
 {
     struct exchange *exchange = receiver->exchange;
 
-    if (!receiver->headers_done) {
-        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
-                      "the response was cut short in its headers");
-        return;
-    }
     if (receiver->body_unwanted)
         return;
-    switch (inflate_body(&exchange->response, receiver->max_body)) {
-    case INFLATE_DONE:
-        break;
-    case INFLATE_CUT_SHORT:
+
+    /* libcurl checks the length too, but not beside a Transfer-Encoding such as "identity". */
+    if (!receiver->headers_done)
         exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
-                      "the compressed body was cut short");
-        break;
-    case INFLATE_DAMAGED:
+                      "the response was cut short in its headers");
+    else if (exchange->response.body.length < receiver->announced || is_unwanted_part(receiver))
         exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
-                      "the compressed body is damaged");
-        break;
-    case INFLATE_TOO_LARGE:
-        refuse_large_body(receiver);
-        break;
-    case INFLATE_NO_MEMORY:
-        refuse_for_memory(receiver);
-        break;
-    case INFLATE_UNKNOWN_CODING:
-        exchange_fail(exchange, 0, PAWL_BAD_DATA,
-                      "cannot read Content-Encoding \"%.80s\"; only gzip and deflate may stand in "
-                      "Accept-Encoding",
-                      response_header(&exchange->response, "Content-Encoding"));
-        break;
-    }
+                      "the body was cut short: it has fewer bytes than its headers say");
+    else
+        undo_codings(receiver);
 }

@@ -10,8 +10,9 @@
 struct receiver {
     struct exchange *exchange;
     size_t max_body;
-    bool head_request;
+    bool head_request, range_request;
     size_t header_bytes, header_count;
+    size_t announced; /* by Content-Length */
     bool headers_done;
     bool body_unwanted; /* an error page was over max_body, and its status is enough */
 };

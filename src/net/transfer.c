@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/memory.h"
 #include "net/easy.h"
+#include "net/outgoing.h"
 #include "net/receive.h"
 
 #include <math.h>
@@ -151,7 +152,8 @@ struct transfer *transfer_start(struct transfers *transfers, const struct outgoi
         .request = request,
         .receiver = {.exchange = exchange,
                      .max_body = request->transport->max_body,
-                     .head_request = strcmp(request->method, "HEAD") == 0},
+                     .head_request = strcmp(request->method, "HEAD") == 0,
+                     .range_request = outgoing_header(request, "Range") != NULL},
         .attended_before = transfers->attended,
     };
 

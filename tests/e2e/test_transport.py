@@ -81,6 +81,10 @@ def test_a_handshake_that_never_ends_times_out(pawl):
 CUTS = {
     "reset": Raw([LONG + CSV], reset=True),
     "short of its length": Raw([LONG + CSV]),
+    "short of a length that libcurl ignores": Raw(
+        [sized(b"Transfer-Encoding: identity\r\n", CSV)[:-400]]),
+    "a range that was not asked for": Reply(
+        CSV[:103], 206, {"Content-Range": f"bytes 0-102/{len(CSV)}"}),
     "unfinished chunks": Raw([OK + b"Transfer-Encoding: chunked\r\n\r\n7\r\nid\n100\n\r\n"]),
     "half a gzip stream": Raw([OK + GZIP + b"\r\n" + ZIPPED[:300]]),
     "half a gzip stream with a matching length": Raw([sized(GZIP, ZIPPED[:300])]),
@@ -117,8 +121,10 @@ def test_cut_json_is_discarded_and_retried(pawl, serve, first):
         Reply(zlib.compress(CSV), headers={"Content-Encoding": "deflate"}),
         Reply(gzip.compress(CSV[:99]) + gzip.compress(CSV[99:])),
         Raw([b"HTTP/1.1 103 Early Hints\r\n" + GZIP + b"\r\n" + sized(b"A: b\r\n c\r\n", CSV)]),
+        Reply(CSV, 206, {"Content-Range": f"bytes 0-{len(CSV) - 1}/{len(CSV)}"}),
+        Reply(CSV, 206, {"Content-Range": "items 0-299/*"}),
     ],
-    ids=["gzip", "deflate", "gzip file", "interim response"],
+    ids=["gzip", "deflate", "gzip file", "interim response", "all bytes", "range of records"],
 )
 def test_a_whole_body_is_taken_at_once(pawl, serve, reply):
     server = serve(script(reply))
@@ -147,10 +153,11 @@ def test_past_a_limit_comes_a_quick_refusal(pawl, serve, parts, named):
     assert len(server.requests) == 1
 
 
-def test_a_large_error_page_does_not_hide_its_status(pawl, serve):
-    server = serve(script(status(503, "x" * 5000), ROW))
+@pytest.mark.parametrize("size, coding", [(5000, "identity"), (50, "br"), (50, "gzip")])
+def test_an_unreadable_error_page_does_not_hide_its_status(pawl, serve, size, coding):
+    server = serve(script(status(401, "x" * size, Content_Encoding=coding)))
     pawl.table(server.url, max_body=1000)
-    pawl.run()
+    assert "HTTP 401" in pawl.run(expect=77).stderr
 
 
 def test_links_are_relative_to_where_a_redirect_led(pawl, serve):
