@@ -107,8 +107,10 @@ CURLcode easy_configure(CURL *easy, const struct outgoing *request, struct curl_
     EASY_SET(code, easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_ms);
     EASY_SET(code, easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     EASY_SET(code, easy, CURLOPT_SOCKOPTFUNCTION, close_on_exec);
-    if (request->proxy)
+    if (request->proxy) {
         EASY_SET(code, easy, CURLOPT_PROXY, request->proxy);
+        EASY_SET(code, easy, CURLOPT_NOPROXY, ""); /* or no_proxy would overrule the job */
+    }
     if (request->cookies) {
         EASY_SET(code, easy, CURLOPT_SHARE, request->cookies->share);
         EASY_SET(code, easy, CURLOPT_COOKIEFILE, ""); /* switches cookies on */
@@ -215,6 +217,10 @@ void easy_explain(CURL *easy, CURLcode code, const char *detail, struct exchange
     else if (tunnel >= 300)
         exchange_fail(exchange, FAILURE_CONNECT, PAWL_UNAVAILABLE, "the proxy answered HTTP %ld",
                       tunnel);
+    else if (text_starts(text_of(detail), "Unsupported proxy")) /* it quotes any password */
+        exchange_fail(exchange, 0, PAWL_BAD_CONFIG,
+                      "the proxy's URL is not valid; check \"proxy\", or else http_proxy, "
+                      "https_proxy and all_proxy");
     else if (kind == 0 || is_tls_refusal(detail))
         explain_permanent(code, detail, exchange);
     else

@@ -7,6 +7,7 @@
 #include "net/outgoing.h"
 #include "net/receive.h"
 
+#include <locale.h>
 #include <math.h>
 #include <sys/queue.h>
 
@@ -29,6 +30,8 @@ struct transfer {
 
 struct transfers {
     CURLM *multi;
+    locale_t
+        utf8; /* libcurl reads an international host name by the locale; NULL if there is none */
     LIST_HEAD(, transfer) running, spare;
 
     /* Seconds spent in work and wait. Transfers stand still at other times, so this is the clock
@@ -45,6 +48,7 @@ struct transfers *transfers_new(struct error *err)
 
     struct transfers *transfers = memory_zeroed(sizeof(*transfers));
 
+    transfers->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     transfers->multi = curl_multi_init();
     if (!transfers->multi ||
         curl_multi_setopt(transfers->multi, CURLMOPT_MAXCONNECTS, MAX_IDLE_CONNECTIONS)) {
@@ -66,6 +70,8 @@ void transfers_free(struct transfers *transfers)
     }
     curl_multi_cleanup(transfers->multi);
     curl_global_cleanup();
+    if (transfers->utf8)
+        freelocale(transfers->utf8);
     free(transfers);
 }
 
@@ -255,9 +261,11 @@ void transfers_work(struct transfers *transfers)
         return;
 
     double began = clock_steady();
+    locale_t usual = uselocale(transfers->utf8);
 
     if (curl_multi_perform(transfers->multi, &count) == CURLM_OUT_OF_MEMORY)
         memory_exhausted();
+    uselocale(usual);
 
     double now = clock_steady();
 

@@ -218,11 +218,27 @@ def test_the_proxy_setting_outranks_the_environment(pawl, serve):
     server, usual, special = (serve(script(ROW)) for _ in range(3))
     pawl.env["http_proxy"] = usual.url
     for settings in ({}, {"proxy": special.url.replace("//", "//me:pass@")}, {"proxy": ""}):
+        pawl.env["no_proxy"] = "127.0.0.1" if settings else ""
         pawl.table(server.url + "/items", **settings)
         pawl.run()
     assert usual.targets == special.targets == [server.url + "/items"]
     assert b64encode(b"me:pass").decode() in special.requests[0].headers["Proxy-Authorization"]
     assert server.targets == ["/items"]
+
+
+@pytest.mark.parametrize("proxy", ["sock://me:pa55word@127.0.0.1", "me:pa55word@127.0.0.1:port"])
+def test_a_malformed_proxy_is_neither_retried_nor_quoted(pawl, serve, proxy):
+    pawl.env["http_proxy"] = proxy
+    pawl.table(serve(script(ROW)).url)
+    assert "pa55word" not in pawl.run(expect=78).stderr
+
+
+def test_an_international_host_name_works_in_any_locale(pawl, serve):
+    proxy = serve(script(ROW))
+    pawl.env["LC_ALL"] = "C"
+    pawl.table("http://bücher.example/", proxy=proxy.url)
+    pawl.run()
+    assert proxy.targets == ["http://xn--bcher-kva.example/"]
 
 
 def test_a_proxy_that_wants_credentials_is_asked_once(pawl, serve):
