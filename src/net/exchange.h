@@ -28,6 +28,7 @@ struct exchange {
     bool done;
     int sends;                /* 0 proves that the server saw nothing */
     struct response response; /* after a failure, as much as arrived */
+    double wait;              /* that the server asked of a rendered page's own requests */
     bool failed;
     unsigned failure;   /* failure_kind flags; 0 if no retry could help */
     struct error error; /* just the cause, not yet concealed */

@@ -1,8 +1,10 @@
 #include "net/relay.h"
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
+#include "net/hints.h"
 
 #include <resolv.h>
 #include <strings.h>
@@ -172,13 +174,15 @@ void relay_request(struct relay *relay, const struct value *paused, const char *
     enqueue(relay, id, asked, url, origin, same_origin && !relay->left_origin);
 }
 
-static void finish(struct relay *relay, const struct relayed *relayed)
+static void finish(struct relay *relay, struct relayed *relayed)
 {
-    const struct exchange *exchange = &relayed->exchange;
+    struct exchange *exchange = &relayed->exchange;
     const struct transport *transport = relayed->request.transport;
     bool at_home = strcmp(relayed->request.origin, relay->page->origin) == 0;
     int status = exchange->response.status;
 
+    if (at_home)
+        relay->wait = MAX(relay->wait, hints_read(&exchange->response, clock_wall()).wait);
     if (exchange->failed) {
         error_format(&relay->trouble, PAWL_UNAVAILABLE, "%s: %s", relayed->request.url,
                      exchange->error.message);

@@ -23,6 +23,7 @@ struct relay {
     bool left_origin;                /* the page has moved elsewhere, and gets no credentials */
     struct error trouble;            /* the last request that failed, if its status is set */
     unsigned trouble_kind;           /* failure_kind flags, if a failure may not happen again */
+    double wait;                     /* the longest that the page's origin has asked for */
 };
 
 void relay_done(struct relay *relay);

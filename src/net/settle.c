@@ -363,6 +363,7 @@ void fetch_settle(struct fetch *fetch, double now)
     struct hints hints = hints_read(response, clock_wall());
     const char *location = redirect_target(response);
 
+    hints.wait = fmax(hints.wait, fetch->exchange.wait);
     if (fetch->outgoing.own && fetch->plan.session)
         session_note_cookies(fetch->plan.session, response);
     if (fetch->outgoing.own && fetch->plan.heard)

@@ -135,14 +135,19 @@ static void take_poll(struct tab *tab, const struct value *result)
     const struct value *thrown =
         value_member(value_member(result, "exceptionDetails"), "exception");
     const struct error *trouble = &tab->relay.trouble;
+    const char *wait_for = tab->relay.page->transport->render->wait_for;
 
     if (strstr(devtools_string(thrown, "description"), "not a valid selector"))
         tab_fail(tab, 0, PAWL_BAD_CONFIG, "render.wait_for is not a valid CSS selector: %s",
-                 tab->relay.page->transport->render->wait_for);
+                 wait_for);
     else if (*url && !text_starts(text_of(url), "http"))
         tab_fail(tab, tab->relay.trouble_kind, PAWL_UNAVAILABLE,
                  "a script sent the browser to a page that it cannot load%s%s",
                  trouble->status ? ": " : "", trouble->message);
+    else if (html && !wait_for && tab->relay.trouble_kind) /* nothing shows that it is whole */
+        tab_fail(tab, tab->relay.trouble_kind, PAWL_UNAVAILABLE,
+                 "one of the page's requests failed (%s), and there is no render.wait_for",
+                 trouble->message);
     else if (html)
         take_page(tab, url, html->text);
     else if (value_to_integer(value_member(state, "matches"), &tab->matches))
@@ -196,9 +201,12 @@ static void poll_page(struct tab *tab, double now)
 
 void tab_work(struct tab *tab, double now)
 {
+    if (tab->stage == TAB_CLOSED)
+        return;
     if (!relay_idle(&tab->relay))
         tab->busy_at = now;
     relay_work(&tab->relay);
+    tab->exchange->wait = tab->relay.wait;
     if (tab->relay.count > RELAY_MAX_REQUESTS)
         tab_fail(tab, 0, PAWL_BAD_DATA, "the page made more than the limit of %d requests",
                  RELAY_MAX_REQUESTS);

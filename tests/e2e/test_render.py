@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import Reply, wait_until
+from servers import script, status
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 SECRET = "s3cret-s3cret"
@@ -18,8 +19,8 @@ async function build(url) {
 }"""
 
 
-def page(script, body=""):
-    return Reply(f"<!doctype html><body>{body}<script>{script}</script></html>",
+def page(code, body=""):
+    return Reply(f"<!doctype html><body>{body}<script>{code}</script></html>",
                  headers={"Content-Type": "text/html"})
 
 
@@ -87,6 +88,18 @@ def test_without_wait_for_the_page_is_taken_once_its_requests_are_answered(pawl,
     scrape(pawl, server.url, {}, columns={"link": "xpath://a/@href"})
     pawl.run()
     assert pawl.query("SELECT text, link FROM items") == [("late", f"{server.url}/app/x")]
+
+
+@needs_chromium
+def test_a_page_whose_data_was_refused_is_loaded_again_after_the_wait(pawl, serve):
+    data = script(status(429, Retry_After=2), [{"id": 2, "name": "late"}])
+    shell = page(BUILD_LIST + "build('/data')", "<p id=1>early</p>")
+    server = serve(lambda request: shell if request.path == "/" else data(request))
+    scrape(pawl, server.url, {})
+    assert "as the server asks" in pawl.run().stderr
+    assert pawl.ids() == [1, 2]
+    refused, answered = (request.at for request in server.requests if request.path == "/data")
+    assert answered - refused >= 2
 
 
 @needs_chromium
