@@ -29,9 +29,12 @@ static bool is_word(struct text text, const char *word)
     return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
 }
 
-/* One spelling for each URL. In a pattern, * and a final $ keep their meaning. */
+/* One spelling for each URL: all is escaped but unreserved characters and the delimiters of its
+ * parts. In a pattern, * and a final $ keep their meaning. */
 static void add_normal(struct buffer *out, struct text text, bool is_pattern)
 {
+    const char *delimiters = "/?&=";
+
     for (size_t i = 0; i < text.length; i++) {
         const unsigned char *at = (const unsigned char *)text.data + i;
         bool escaped = at[0] == '%' && i + 2 < text.length && isxdigit(at[1]) && isxdigit(at[2]);
@@ -40,10 +43,12 @@ static void add_normal(struct buffer *out, struct text text, bool is_pattern)
         bool unreserved = visible && (isalnum(c) || strchr("-._~", c));
         bool special = is_pattern && (c == '*' || (c == '$' && i + 1 == text.length));
 
-        if (unreserved || (!escaped && visible && (special || !strchr("*$", c))))
+        if (unreserved || (!escaped && visible && (special || strchr(delimiters, c))))
             buffer_add_char(out, (char)c);
         else
             buffer_printf(out, "%%%02X", (unsigned)c);
+        if (at[0] == '?')
+            delimiters = "?&=";
         i += escaped ? 2 : 0;
     }
 }
@@ -89,18 +94,19 @@ static void read_line(struct parser *parser, struct text line)
     struct text key = text_trim((struct text){line.data, (size_t)(colon - line.data)});
     struct text value = text_trim(text_after(line, (size_t)(colon - line.data) + 1));
     bool is_rule = is_word(key, "allow") || is_word(key, "disallow");
-    bool is_delay = is_word(key, "crawl-delay");
 
     if (is_word(key, "user-agent"))
         read_agent(parser, value);
-    parser->group_has_rules |= is_rule || is_delay;
+    parser->group_has_rules |= is_rule;
     for (int audience = 0; audience < AUDIENCES; audience++) {
         struct robots_rules *rules = &parser->rules[audience];
 
         if (parser->addressed[audience] && is_rule && value.length > 0)
             add_rule(rules, line, value, is_word(key, "allow"), parser->arena);
-        if (parser->addressed[audience] && is_delay)
-            rules->delay = fmax(rules->delay, number_real(value));
+
+        /* A delay does not end a group (RFC 9309, 2.2.4), so a later one may be another agent's. */
+        if (parser->addressed[audience] && is_word(key, "crawl-delay") && rules->delay == 0)
+            rules->delay = fmax(0, number_real(value));
     }
 }
 

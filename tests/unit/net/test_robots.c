@@ -27,6 +27,9 @@ static const struct {
     {ALL "Disallow: /é", "/%c3%a9", false},
     {ALL "Disallow: /%7ea", "/~a", false},
     {ALL "Disallow: /a%2Fb", "/a/b", true},
+    {ALL "Disallow: /a?b=https://c.d", "/a?b=https%3A%2F%2Fc.d", false},
+    {ALL "Disallow: /*filter%5B", "/a?filter[b]=1", false},
+    {"User-agent: pawl\nCrawl-delay: 1\nUser-agent: b\nDisallow: /", "/", false},
     {ALL "Disallow: /a%2A%24", "/a*$", false},
     {ALL "Disallow: /\nUser-agent: Pawl/1.0\nDisallow:", "/", true},
     {"User-agent: pawlbot\nDisallow: /", "/", true},
@@ -51,6 +54,8 @@ START_TEST(the_delay_is_that_of_our_own_group)
     ck_assert_double_eq(
         robots_parse(TEXT(ALL "Crawl-delay: 9\nUser-agent: pawl\nCrawl-delay: .5"), &arena).delay,
         0.5);
+    ck_assert_double_eq(
+        robots_parse(TEXT(ALL "Crawl-delay: 2\nUser-agent: b\nCrawl-delay: 9"), &arena).delay, 2);
     ck_assert_double_eq(robots_parse(TEXT(ALL "Crawl-delay: nan\nCrawl-delay: -1"), &arena).delay,
                         0);
 }
