@@ -1,4 +1,4 @@
-/* What HTTP allows as the name of a header. */
+/* What HTTP allows in a header. */
 #pragma once
 
 #include "base/text.h"

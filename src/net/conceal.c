@@ -1,8 +1,7 @@
 #include "net/conceal.h"
 
 #include "base/url.h"
-
-#include <resolv.h>
+#include "net/base64.h"
 
 enum { LABEL_BYTES = 400, EXCERPT_BYTES = 300, EXCERPT_SOURCE_BYTES = 1024 * 1024 };
 
@@ -32,10 +31,8 @@ const char *conceal_basic(struct secrets *secrets, const char *label, struct tex
                           struct text password, struct arena *arena)
 {
     const char *pair = arena_printf(arena, "%.*s:%.*s", TEXT_ARGS(username), TEXT_ARGS(password));
-    size_t size = strlen(pair) / 3 * 4 + 8;
-    char *encoded = arena_zeroed(arena, size, 1);
+    const char *encoded = base64(arena, text_of(pair));
 
-    b64_ntop((const unsigned char *)pair, strlen(pair), encoded, size);
     conceal_register(secrets, arena_printf(arena, "%s.basic", label), text_of(encoded));
 
     /* With no password, the name is an API key. */

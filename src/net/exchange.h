@@ -5,6 +5,8 @@
 #include "base/response.h"
 #include "job/job.h"
 
+#include <strings.h>
+
 struct cookie_jar;
 
 /* A request as it goes on the wire. */
@@ -18,6 +20,16 @@ struct outgoing {
     bool once;              /* it must not be sent again behind the caller's back */
     struct cookie_jar *cookies;
 };
+
+/* NULL if there is no header of that name. */
+static inline const char *outgoing_header(const struct outgoing *outgoing, const char *name)
+{
+    for (const struct header *header = outgoing->headers; header; header = header->next) {
+        if (strcasecmp(header->name, name) == 0)
+            return header->value;
+    }
+    return NULL;
+}
 
 struct exchange {
     /* Set by the caller: called each time that the request is about to leave. */

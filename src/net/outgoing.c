@@ -22,15 +22,6 @@ static bool is_harmless(const char *name)
     return false;
 }
 
-const char *outgoing_header(const struct outgoing *outgoing, const char *name)
-{
-    for (const struct header *header = outgoing->headers; header; header = header->next) {
-        if (strcasecmp(header->name, name) == 0)
-            return header->value;
-    }
-    return NULL;
-}
-
 /* The first of a name stands. */
 static void add_header(struct outgoing *outgoing, const char *name, const char *value,
                        struct arena *arena)

@@ -17,6 +17,3 @@ struct credentials {
 MUST_USE bool outgoing_build(const struct draft *draft, const char *origin, const struct site *site,
                              const struct home *home, struct credentials credentials,
                              struct arena *arena, struct outgoing *outgoing, struct error *err);
-
-/* NULL if there is no header of that name. */
-const char *outgoing_header(const struct outgoing *outgoing, const char *name);

@@ -4,9 +4,9 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
+#include "net/base64.h"
 #include "net/hints.h"
 
-#include <resolv.h>
 #include <strings.h>
 
 enum { MAX_UNDER_WAY = 6 };
@@ -50,15 +50,6 @@ static void refuse(struct relay *relay, const char *id)
 {
     devtools_call(relay->devtools, relay->session, "Fetch.failRequest",
                   "{\"requestId\":%s,\"errorReason\":\"BlockedByClient\"}", id);
-}
-
-static const char *base64(struct arena *arena, struct text bytes)
-{
-    size_t size = bytes.length / 3 * 4 + 8;
-    char *encoded = arena_zeroed(arena, size, 1);
-
-    b64_ntop((const unsigned char *)bytes.data, bytes.length, encoded, size);
-    return encoded;
 }
 
 void relay_answer(struct relay *relay, const char *id, const struct response *response,

@@ -70,9 +70,7 @@ static void log_retry(struct fetch *fetch, const struct setback *setback, double
     const char *of = "";
 
     if (policy->attempts != PAWL_RETRY_FOREVER)
-        of =
-            arena_printf(&fetch->arena, " of %d",
-                         policy->delay_count > 0 ? (int)policy->delay_count + 1 : policy->attempts);
+        of = arena_printf(&fetch->arena, " of %d", policy->attempts);
     log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s%s",
             fetch->label.data, fetch->schedule.failures, of, setback->cause,
             fetch->spent ? "starting over" : "retrying", duration_text(delay).string,

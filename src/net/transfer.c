@@ -4,7 +4,6 @@
 #include "base/duration.h"
 #include "base/memory.h"
 #include "net/easy.h"
-#include "net/outgoing.h"
 #include "net/receive.h"
 
 #include <locale.h>
