@@ -66,10 +66,12 @@ static void add_for_libcurl(struct buffer *out, const char *link)
 {
     size_t path_at = scheme_length(link);
 
+    /* Without "./", libcurl takes "10:30.json" for a scheme. The second keeps it from its shortcut
+     * for a leading "../", which loses the slash of "../?page=2". */
     if (text_starts(text_of(link + path_at), "//"))
         path_at += 2 + strcspn(link + path_at + 2, "/?#");
     else if (path_at == 0 && !strchr("/?#", link[0]))
-        buffer_add_string(out, "./"); /* or libcurl takes "10:30.json" for a scheme */
+        buffer_add_string(out, "././");
     buffer_add(out, (struct text){link, path_at});
     for (const char *at = link + path_at; *at; at++) {
         if ((unsigned char)*at <= ' ' || (unsigned char)*at >= 0x7F)

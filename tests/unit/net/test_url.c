@@ -31,6 +31,14 @@ START_TEST(links_resolve_as_in_a_browser)
 }
 END_TEST
 
+START_TEST(a_parent_folder_keeps_its_slash_before_a_query)
+{
+    AUTO(free_at) char *url = url_resolve("https://a/list/2/", TEXT("../?page=3"));
+
+    ck_assert_pstr_eq(url, "https://a/list/?page=3");
+}
+END_TEST
+
 START_TEST(a_relative_link_needs_a_base)
 {
     ck_assert_ptr_null(url_resolve(NULL, TEXT("/items")));
@@ -68,6 +76,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, links_resolve_as_in_a_browser, 0, COUNT_OF(links));
+    tcase_add_test(tests, a_parent_folder_keeps_its_slash_before_a_query);
     tcase_add_test(tests, a_relative_link_needs_a_base);
     tcase_add_loop_test(tests, origins_are_spelled_one_way, 0, COUNT_OF(origins));
     tcase_add_test(tests, escaping_leaves_only_unreserved_characters);
