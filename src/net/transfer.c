@@ -184,7 +184,7 @@ void transfer_end(struct transfer *transfer)
     LIST_INSERT_HEAD(&transfer->owner->spare, transfer, link);
 }
 
-bool transfers_idle(const struct transfers *transfers)
+static bool transfers_idle(const struct transfers *transfers)
 {
     return LIST_EMPTY(&transfers->running);
 }

@@ -20,9 +20,6 @@ struct transfer *transfer_start(struct transfers *transfers, const struct outgoi
 /* Abandons it unless its exchange is done. Does nothing for NULL. */
 void transfer_end(struct transfer *transfer);
 
-/* Whether no transfer is under way. */
-bool transfers_idle(const struct transfers *transfers);
-
 /* Does what can be done without waiting, and marks the exchanges that are done. */
 void transfers_work(struct transfers *transfers);
 
