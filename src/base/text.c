@@ -6,6 +6,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+bool text_is_word(struct text text, const char *word)
+{
+    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
+}
+
 bool text_starts(struct text text, const char *prefix)
 {
     size_t length = strlen(prefix);

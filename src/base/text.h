@@ -35,6 +35,9 @@ static inline struct text text_after(struct text text, size_t count)
     return (struct text){text.data + count, text.length - count};
 }
 
+/* In any ASCII letter case. */
+bool text_is_word(struct text text, const char *word);
+
 bool text_starts(struct text text, const char *prefix);
 bool text_contains(struct text text, struct text part);
 

@@ -1,4 +1,5 @@
-/* CSV is read twice: first to learn which columns hold only numbers, then for the records. */
+/* CSV's rows are visited twice: first to learn which columns hold only numbers, then for the
+ * records. */
 #include "base/number.h"
 #include "decode/csv_layout.h"
 #include "decode/csv_rows.h"
@@ -8,13 +9,18 @@
 
 struct csv_table {
     struct sink *sink;
-    struct csv_layout layout;
     bool numbered;               /* the first column has a number */
     size_t columns;              /* without those at the end that have no name and no values */
     bool textual[CSV_MAX_CELLS]; /* has a cell that is not a number */
+    struct kept_row *kept, **kept_end; /* those of a small text, from the first visit */
 };
 
-typedef bool row_visitor(struct csv_table *table, struct csv_rows *rows, struct error *err);
+struct kept_row {
+    struct csv_row row;
+    struct kept_row *next;
+};
+
+typedef bool row_visitor(struct csv_table *table, const struct csv_row *row, struct error *err);
 
 static bool starts_like_json(struct text text)
 {
@@ -44,14 +50,14 @@ static bool open_csv(struct document *document, struct error *err)
 }
 
 /* As in files that were joined, or that have the header which "fields" spells out. */
-static bool repeats_header(const struct sink *sink, const struct csv_rows *rows)
+static bool repeats_header(const struct sink *sink, const struct csv_row *row)
 {
     size_t index = 0;
 
-    if (rows->width < 2 && rows->line > 1)
+    if (row->width < 2 && row->line > 1)
         return false;
-    VALUE_FOR_EACH(cell, rows->row) {
-        if (index < rows->width &&
+    VALUE_FOR_EACH(cell, row->cells) {
+        if (index < row->width &&
             (index >= sink->names.count || !text_is(cell->text, sink->names.names[index])))
             return false;
         index++;
@@ -60,97 +66,113 @@ static bool repeats_header(const struct sink *sink, const struct csv_rows *rows)
 }
 
 /* A spreadsheet's last row of sums, under a column of numbers that it would turn into text. */
-static bool is_total(const struct csv_table *table, const struct csv_rows *rows)
+static bool is_total(const struct csv_table *table, const struct csv_row *row)
 {
-    const char *label = rows->row->child->text.data;
+    const char *label = row->cells->child->text.data;
 
     return table->numbered && !table->textual[0] &&
            (strncasecmp(label, "total", 5) == 0 || strcasecmp(label, "grand total") == 0) &&
-           rows->rest.data[strspn(rows->rest.data, ",;| \t\r\n")] == '\0';
+           row->rest.data[strspn(row->rest.data, ",;| \t\r\n")] == '\0';
 }
 
 /* Why the row cannot be laid under the header; NULL if it can. */
-static const char *find_flaw(const struct csv_table *table, struct csv_rows *rows)
+static const char *find_flaw(const struct csv_table *table, const struct csv_row *row)
 {
     size_t names = table->sink->names.count;
 
     if (!table->sink->document->decoding->header_row)
         return NULL;
-    if (rows->width > names)
-        return arena_printf(&rows->arena,
+    if (row->width > names)
+        return arena_printf(&table->sink->scratch,
                             "CSV line %zu has %zu cells but the header has %zu; a cell may hold "
                             "the separator without quotes, or \"delimiter\" may need to be set",
-                            rows->line, rows->width, names);
-    if (rows->cells == 1 && names > 1 && !number_is(rows->row->child->text))
-        return arena_printf(&rows->arena,
+                            row->line, row->width, names);
+    if (row->count == 1 && names > 1 && !number_is(row->cells->child->text))
+        return arena_printf(&table->sink->scratch,
                             "CSV line %zu has one cell but the header has %zu; it may be a note, "
                             "or a row that was cut short",
-                            rows->line, names);
-    if (is_total(table, rows))
-        return arena_printf(&rows->arena, "CSV line %zu looks like a row of totals", rows->line);
+                            row->line, names);
+    if (is_total(table, row))
+        return arena_printf(&table->sink->scratch, "CSV line %zu looks like a row of totals",
+                            row->line);
     return NULL;
 }
 
-static bool survey_row(struct csv_table *table, struct csv_rows *rows, struct error *err)
+static bool survey_row(struct csv_table *table, const struct csv_row *row, struct error *err)
 {
     bool *textual = table->textual;
 
     (void)err;
-    if (find_flaw(table, rows))
+    if (find_flaw(table, row)) {
+        arena_clear(&table->sink->scratch);
         return true;
-    table->columns = MAX(table->columns, rows->width);
-    table->numbered |= number_is(rows->row->child->text);
-    VALUE_FOR_EACH(cell, rows->row) {
+    }
+    table->columns = MAX(table->columns, row->width);
+    table->numbered |= number_is(row->cells->child->text);
+    VALUE_FOR_EACH(cell, row->cells) {
         *textual = *textual || (cell->type == VALUE_STRING && !number_is(cell->text));
         textual++;
     }
     return true;
 }
 
-static bool send_row(struct csv_table *table, struct csv_rows *rows, struct error *err)
+static bool send_row(struct csv_table *table, const struct csv_row *row, struct error *err)
 {
-    const char *flaw = find_flaw(table, rows);
-    struct value *row = rows->row;
+    const char *flaw = find_flaw(table, row);
+    struct value *cells = row->cells;
 
     if (flaw) {
-        struct record record = {value_new(&rows->arena, VALUE_OBJECT), row, .flaw = flaw};
+        struct record record = {value_new(&table->sink->scratch, VALUE_OBJECT), cells,
+                                .flaw = flaw};
 
         return sink_send_record(table->sink, record, err);
     }
 
-    struct value *cell = row->child;
+    struct value *cell = cells->child;
 
     for (size_t i = 0; i < table->columns; i++, cell = cell->next) {
         if (!cell) {
-            value_append(row, value_new(&rows->arena, VALUE_NULL));
-            cell = row->last_child;
+            value_append(cells, value_new(&table->sink->scratch, VALUE_NULL));
+            cell = cells->last_child;
         }
         if (cell->type == VALUE_STRING && !table->textual[i])
             cell->type = VALUE_NUMBER;
         if (i + 1 == table->columns) {
             cell->next = NULL;
-            row->last_child = cell;
+            cells->last_child = cell;
         }
     }
-    return sink_send(table->sink, row, err);
+    return sink_send(table->sink, cells, err);
 }
 
-static bool visit_rows(struct csv_table *table, row_visitor *visit, struct error *err)
+static void keep_row(struct csv_table *table, struct csv_rows *rows)
 {
-    AUTO(csv_rows_done) struct csv_rows rows = {0};
+    struct kept_row *kept = ARENA_NEW(&rows->arena, struct kept_row, 1);
+
+    kept->row = rows->row;
+    *table->kept_end = kept;
+    table->kept_end = &kept->next;
+}
+
+static bool visit_rows(struct csv_table *table, struct csv_rows *rows, row_visitor *visit,
+                       struct error *err)
+{
     struct sink *sink = table->sink;
     bool at_header = sink->document->decoding->header_row;
 
-    csv_rows_init(&rows, table->layout.table, table->layout.line, table->layout.delimiter);
-    for (; csv_rows_next(&rows, err); at_header = false) {
-        if (!rows.row)
+    for (; csv_rows_next(rows, err); at_header = false) {
+        if (!rows->row.cells)
             return true;
         sink->matched = true;
         if (sink->wants_header) {
-            sink_take_header(sink, rows.row);
-            table->columns = rows.width;
+            sink_take_header(sink, rows->row.cells);
+            table->columns = rows->row.width;
         }
-        if (!at_header && !repeats_header(sink, &rows) && !visit(table, &rows, err))
+        if (at_header || repeats_header(sink, &rows->row))
+            continue;
+        if (rows->keeps_all)
+            keep_row(table, rows);
+        if (!visit(table, &rows->row, err))
             return false;
     }
     return false;
@@ -158,14 +180,29 @@ static bool visit_rows(struct csv_table *table, row_visitor *visit, struct error
 
 static bool send_csv(struct sink *sink, struct error *err)
 {
+    AUTO(csv_rows_done) struct csv_rows rows = {0};
+    struct text text = sink->document->text;
     const struct decoding *decoding = sink->document->decoding;
+    struct csv_layout layout = csv_find_layout(text, decoding->delimiter, decoding->header_row);
     struct csv_table table = {
         .sink = sink,
-        .layout = csv_find_layout(sink->document->text, decoding->delimiter, decoding->header_row),
         .columns = MIN(decoding->fields.count, CSV_MAX_CELLS),
+        .kept_end = &table.kept,
     };
 
-    return visit_rows(&table, survey_row, err) && visit_rows(&table, send_row, err);
+    csv_rows_init(&rows, layout.table, layout.line, layout.delimiter);
+    rows.keeps_all = text.length <= SMALL_TEXT / 4; /* a cell can be one byte */
+    if (!visit_rows(&table, &rows, survey_row, err))
+        return false;
+    for (const struct kept_row *kept = table.kept; kept; kept = kept->next) {
+        if (!send_row(&table, &kept->row, err))
+            return false;
+    }
+    if (rows.keeps_all)
+        return true;
+    csv_rows_done(&rows);
+    csv_rows_init(&rows, layout.table, layout.line, layout.delimiter);
+    return visit_rows(&table, &rows, send_row, err);
 }
 
 const struct decoder csv_decoder = {open_csv, document_select_rows, send_csv};

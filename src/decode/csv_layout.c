@@ -24,11 +24,11 @@ static void take_sample(struct sample *sample, struct csv_layout start)
 
     csv_rows_init(&rows, start.table, start.line, start.delimiter);
     for (sample->count = 0; sample->count < SAMPLE_ROWS; sample->count++) {
-        if (!csv_rows_next(&rows, &ignored) || !rows.row)
+        if (!csv_rows_next(&rows, &ignored) || !rows.row.cells)
             return;
         sample->rows[sample->count] =
-            (struct sampled_row){start, rows.cells, rows.width, rows.after_gap};
-        start = (struct csv_layout){start.delimiter, rows.rest, rows.next_line};
+            (struct sampled_row){start, rows.row.count, rows.row.width, rows.row.after_gap};
+        start = (struct csv_layout){start.delimiter, rows.row.rest, rows.next_line};
     }
 }
 
@@ -107,6 +107,8 @@ struct csv_layout csv_find_layout(struct text text, char delimiter, bool has_hea
     for (; *candidates; candidates++) {
         struct sample sample;
 
+        if (!memchr(start.table.data, *candidates, start.table.length))
+            continue;
         start.delimiter = *candidates;
         take_sample(&sample, start);
         if (sample.count == 0)

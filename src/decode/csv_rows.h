@@ -8,19 +8,22 @@
 
 #define CSV_MAX_CELLS 16384
 
-struct csv_rows {
-    struct text rest;
-    size_t next_line;
+struct csv_row {
+    struct value *cells; /* an array of strings, with null for an empty cell; NULL after the last */
+    size_t line;         /* where it starts */
+    size_t count, width; /* of its cells: all, and up to the last that is not empty */
+    bool after_gap;      /* empty rows came before it */
+    struct text rest;    /* of the text */
+};
 
-    /* The current row, until the next is read. */
-    struct value *row; /* an array of strings, with null for an empty cell */
-    size_t line;       /* where it starts */
-    size_t cells;
-    size_t width; /* its cells up to the last that is not empty */
-    bool after_gap;
+struct csv_rows {
+    struct csv_row row;
+    bool
+        keeps_all; /* if set, a row's cells last until csv_rows_done, and not just until the next */
+    struct arena arena;
 
     struct csv_parser parser;
-    struct arena arena;
+    size_t next_line;
     bool row_ended;
 };
 

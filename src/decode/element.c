@@ -97,6 +97,8 @@ struct value *element_text(const struct element_reader *reader, const xmlNode *n
 
     if (node->type == XML_ATTRIBUTE_NODE)
         return attribute_text(reader, node);
+    if (!reader->html && node->children && node->children == node->last && is_text(node->children))
+        return value_string(reader->arena, text_trim(libxml_text(node->children->content)));
     if (!reader->html || node->type == XML_COMMENT_NODE ||
         libxml_is(is_text(node) ? node->parent : node, VERBATIM)) {
         add_all_text(&text, node);

@@ -3,6 +3,10 @@
 
 #include "decode/document.h"
 
+/* Up to this size, building all records at once saves a second pass. Past it, they are built one
+ * at a time, since values take several times the room of their text. */
+enum { SMALL_TEXT = 512 * 1024 };
+
 struct document {
     const struct decoding *decoding;
     struct response *response;

@@ -8,6 +8,7 @@
 #include <libxml/HTMLtree.h>
 #include <libxml/SAX2.h>
 #include <strings.h>
+#include <uniconv.h>
 
 #define VOID_ELEMENTS " source track wbr embed keygen "
 #define HEAD_ELEMENTS " title meta link base style script noscript template "
@@ -17,17 +18,18 @@
 
 /* Without RECOVER, any end tag inside a script ends the script. */
 enum {
-    OPTIONS = HTML_PARSE_NONET | HTML_PARSE_RECOVER | HTML_PARSE_COMPACT | HTML_PARSE_IGNORE_ENC |
-              HTML_PARSE_NODEFDTD,
+    OPTIONS = HTML_PARSE_NONET | HTML_PARSE_RECOVER | HTML_PARSE_IGNORE_ENC | HTML_PARSE_NODEFDTD,
     TAIL_LENGTH = 4096,
 };
 
 static void start_element(void *context, const xmlChar *name, const xmlChar **attributes)
 {
     xmlParserCtxt *parser = context;
+    const xmlNode starting = {.type = XML_ELEMENT_NODE, .name = name};
 
-    if (libxml_is(parser->node, " p ") &&
-        libxml_is(&(xmlNode){.type = XML_ELEMENT_NODE, .name = name}, CLOSE_A_PARAGRAPH))
+    if (libxml_is(parser->node, " body ") && libxml_is(&starting, " html body "))
+        return;
+    if (libxml_is(parser->node, " p ") && libxml_is(&starting, CLOSE_A_PARAGRAPH))
         xmlSAX2EndElement(parser, parser->node->name);
     xmlSAX2StartElement(parser, name, attributes);
     if (libxml_is(parser->node, VOID_ELEMENTS) ||
@@ -35,15 +37,28 @@ static void start_element(void *context, const xmlChar *name, const xmlChar **at
         xmlSAX2EndElement(parser, name);
 }
 
-/* The parser still ends the elements that start_element ended early. */
+/* The parser still ends the elements that start_element ended early. The body never ends, since
+ * what follows it belongs inside. */
 static void end_element(void *context, const xmlChar *name)
 {
     xmlParserCtxt *parser = context;
     const xmlNode *open = parser->node;
     const xmlChar *colon = xmlStrchr(name, ':');
 
-    if (open && (xmlStrEqual(open->name, name) || (colon && xmlStrEqual(open->name, colon + 1))))
+    if (open && !libxml_is(open, " body ") &&
+        (xmlStrEqual(open->name, name) || (colon && xmlStrEqual(open->name, colon + 1))))
         xmlSAX2EndElement(parser, name);
+}
+
+/* &#150; and its neighbours are not controls, but what windows-1252 has there. */
+static void add_characters(void *context, const xmlChar *text, int length)
+{
+    AUTO(free_at) char *meant = NULL;
+
+    if (length == 2 && text[0] == 0xC2 && text[1] <= 0x9F)
+        meant = (char *)u8_strconv_from_encoding((const char[]){(char)text[1], '\0'}, "CP1252",
+                                                 iconveh_error);
+    xmlSAX2Characters(context, meant ? BAD_CAST meant : text, meant ? (int)strlen(meant) : length);
 }
 
 static xmlNode *insert_element(xmlNode *after, const char *name)
@@ -88,6 +103,22 @@ static void move_strays(xmlNode *head)
     }
 }
 
+/* Tags in it are only text. */
+static void flatten_textarea(xmlNode *area)
+{
+    xmlBuffer *source = memory_check(xmlBufferCreate());
+
+    for (xmlNode *child = area->children; child; child = child->next) {
+        if (child->type == XML_TEXT_NODE)
+            xmlBufferCat(source, child->content);
+        else
+            htmlNodeDump(source, area->doc, child);
+    }
+    xmlNodeSetContent(area, NULL);
+    xmlNodeAddContent(area, xmlBufferContent(source));
+    xmlBufferFree(source);
+}
+
 static void correct_tree(xmlDoc *tree)
 {
     for (xmlNode *node = (xmlNode *)tree; node; node = libxml_next(node, (xmlNode *)tree)) {
@@ -95,6 +126,8 @@ static void correct_tree(xmlDoc *tree)
             imply_tbody(node);
         else if (libxml_is(node, " head "))
             move_strays(node);
+        else if (libxml_is(node, " textarea ") && xmlFirstElementChild(node))
+            flatten_textarea(node);
     }
 }
 
@@ -115,13 +148,27 @@ static bool ends_with_html_tag(struct text text)
     return false;
 }
 
-/* libxml2 may take a NUL for the end of the page. Browsers pass over it. */
-static void blank_nuls(struct text text)
+/* libxml2 may take a NUL for the end of the page, and drops a form feed. */
+static void blank_out(struct text text, char unwanted)
 {
     char *end = (char *)text.data + text.length;
 
-    for (char *at = (char *)text.data; (at = memchr(at, '\0', (size_t)(end - at)));)
+    for (char *at = (char *)text.data; (at = memchr(at, unwanted, (size_t)(end - at)));)
         *at = ' ';
+}
+
+/* <!--> is a whole comment, but libxml2 would read on to the end of the next. */
+static void close_empty_comments(char *at)
+{
+    while (at && (at = strstr(at, "<!--"))) {
+        char *end = strstr(at + strlen("<!"), "-->");
+
+        if (end && end < at + strlen("<!--")) {
+            at[1] = '?';
+            at[2] = 'x';
+        }
+        at = end;
+    }
 }
 
 static bool open_html(struct document *document, struct error *err)
@@ -133,7 +180,10 @@ static bool open_html(struct document *document, struct error *err)
     AUTO(xmlFreeParserCtxt_at) xmlParserCtxt *parser = memory_check(htmlNewParserCtxt());
     struct text rest = document->text;
 
-    blank_nuls(rest);
+    blank_out(rest, '\0');
+    blank_out(rest, '\f');
+    close_empty_comments((char *)rest.data);
+    parser->sax->characters = add_characters;
     parser->sax->startElement = start_element;
     parser->sax->endElement = end_element;
 

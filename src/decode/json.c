@@ -2,10 +2,6 @@
 
 #include "decode/format.h"
 
-/* Up to this size, building all records at once saves a second pass. Past it, they are built one
- * at a time, since values take several times the room of their text. */
-enum { SMALL_TEXT = 1024 * 1024 };
-
 /* The steps from first up to the next wildcard. */
 static struct selector plain_steps(const struct selector *path, size_t first)
 {

@@ -299,34 +299,53 @@ const struct value *markup_select_in(const struct record *record, const struct s
 }
 
 /* NULL if the node is no record. */
-static struct value *record_fields(struct sink *sink, xmlNode *node)
+static struct value *record_fields(const struct markup *markup, xmlNode *node, struct arena *arena)
 {
-    struct element_reader reader = reader_into(sink->document->markup, &sink->scratch);
+    struct element_reader reader = reader_into(markup, arena);
 
     if (node->type == XML_ELEMENT_NODE)
         return element_fields(&reader, node);
 
     const struct value *text = node_value(&reader, node, true);
-    struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+    struct value *fields = value_new(arena, VALUE_OBJECT);
 
-    value_put(&sink->scratch, fields, "value", text);
+    value_put(arena, fields, "value", text);
     return text ? fields : NULL;
+}
+
+static bool are_siblings(const xmlNodeSet *nodes)
+{
+    for (int i = 0; i < nodes->nodeNr; i++) {
+        if (nodes->nodeTab[i]->type != XML_ELEMENT_NODE ||
+            nodes->nodeTab[i]->parent != nodes->nodeTab[0]->parent)
+            return false;
+    }
+    return true;
 }
 
 static bool send_nodes(struct sink *sink, const xmlNodeSet *nodes, struct error *err)
 {
+    const struct markup *markup = sink->document->markup;
     struct arena *arena = &sink->document->arena;
     struct shape shape = {0};
 
+    /* Records inside each other could together be far larger than the text. */
+    bool keep = sink->document->text.length <= SMALL_TEXT && are_siblings(nodes);
+    struct value **kept = keep ? ARENA_NEW(arena, struct value *, (size_t)nodes->nodeNr) : NULL;
+
     for (int i = 0; i < nodes->nodeNr; i++) {
-        const struct value *fields = record_fields(sink, nodes->nodeTab[i]);
+        struct value *fields =
+            record_fields(markup, nodes->nodeTab[i], keep ? arena : &sink->scratch);
 
         if (fields)
             survey(&shape, fields, arena);
+        if (keep)
+            kept[i] = fields;
         arena_clear(&sink->scratch);
     }
     for (int i = 0; i < nodes->nodeNr; i++) {
-        struct value *fields = record_fields(sink, nodes->nodeTab[i]);
+        struct value *fields =
+            keep ? kept[i] : record_fields(markup, nodes->nodeTab[i], &sink->scratch);
 
         if (!fields)
             continue;

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 /* Never NOENT, DTDLOAD or XINCLUDE, which read files; nor RECOVER or HUGE. */
-enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC };
+enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC };
 
 /* Even an internal entity can make megabytes out of kilobytes. */
 static void refuse_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,

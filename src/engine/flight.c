@@ -1,13 +1,9 @@
 #include "engine/flight.h"
 
 #include "base/clock.h"
-#include "base/duration.h"
-#include "base/instant.h"
 #include "base/json.h"
 #include "base/memory.h"
-
-/* No server means a wait of 30 years; a number that large is a time. */
-static const double LEAST_EPOCH = 1e9;
+#include "net/hints.h"
 
 static bool has_data(const struct response *response)
 {
@@ -66,22 +62,14 @@ static const struct rule *find_rule(struct flight *flight, const struct response
     return NULL;
 }
 
-static double rule_wait(struct flight *flight, const struct rule *rule)
+static double rule_wait(struct flight *flight, const struct rule *rule, struct response *response)
 {
     const struct value *given =
         rule->wait_at ? document_select(flight->document, rule->wait_at) : NULL;
     double seconds = 0;
-    int64_t instant = 0;
 
-    if (!given)
-        return rule->wait;
-    if (duration_parse(given->text, &seconds) && seconds < LEAST_EPOCH)
-        return seconds;
-    if (instant_parse(given->text, &instant))
-        seconds = (double)instant / INSTANT_SECOND;
-    else if (seconds > LEAST_EPOCH * 1000)
-        seconds /= 1000;
-    return seconds > 0 ? MAX(seconds - clock_wall(), 0) : rule->wait;
+    return given && hints_seconds_until(given->text, response, clock_wall(), &seconds) ? seconds
+                                                                                       : rule->wait;
 }
 
 static bool closes_itself(enum format format)
@@ -109,13 +97,16 @@ static struct verdict judge(void *context, struct response *response)
 
     if (!rule && unproven && decoding->format == FORMAT_HTML)
         return truncated;
+    if (!rule && response->status == 202 &&
+        flight->context->table->request.idempotent != IDEMPOTENT_NO)
+        return (struct verdict){VERDICT_RETRY, -1, "status 202 says that the data is not ready"};
     if (!rule)
         return (struct verdict){has_data(response) && graphql_errors(flight) ? VERDICT_THROTTLED
                                                                              : VERDICT_DEFAULT,
                                 -1, NULL};
     if (rule->then == ACTION_RETRY || rule->then == ACTION_REAUTH)
         return (struct verdict){rule->then == ACTION_RETRY ? VERDICT_RETRY : VERDICT_REAUTH,
-                                rule_wait(flight, rule),
+                                rule_wait(flight, rule, response),
                                 arena_printf(&flight->arena, "status %d matched the rule %s",
                                              response->status, rule->when.source)};
     return (struct verdict){VERDICT_DELIVER, -1, NULL};

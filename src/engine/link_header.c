@@ -1,12 +1,5 @@
 #include "engine/link_header.h"
 
-#include <strings.h>
-
-static bool is_word(struct text text, const char *word)
-{
-    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
-}
-
 /* Takes what comes before the first of stops, and leaves rest at that character. */
 static struct text take_until(struct text *rest, const char *stops)
 {
@@ -46,7 +39,7 @@ static struct text take_value(struct text *rest)
 static bool names_next(struct text relations)
 {
     while (relations.length > 0) {
-        if (is_word(take_until(&relations, " \t'"), "next"))
+        if (text_is_word(take_until(&relations, " \t'"), "next"))
             return true;
         relations = text_after(relations, relations.length > 0);
     }
@@ -64,24 +57,26 @@ static bool take_parameters(struct text *rest)
         struct text name = text_trim(take_until(rest, "=;,"));
         struct text value = take_char(rest, '=') ? take_value(rest) : TEXT("");
 
-        if (is_word(name, "rel") && !has_rel) {
+        if (text_is_word(name, "rel") && !has_rel) {
             has_rel = true;
             is_next = names_next(value);
         }
-        anchored |= is_word(name, "anchor") && value.length > 0;
+        anchored |= text_is_word(name, "anchor") && value.length > 0;
     }
     return is_next && !anchored;
 }
 
+/* Some servers leave the brackets out, and to pass over their link would lose the later pages. */
 bool link_header_next(struct text header, struct text *target)
 {
-    while (take_until(&header, "<"), take_char(&header, '<')) {
-        struct text link = text_trim(take_until(&header, ">"));
+    while (header.length > 0) {
+        bool bracketed = take_char(&header, '<');
 
-        if (take_char(&header, '>') && take_parameters(&header)) {
-            *target = link;
+        *target = text_trim(take_until(&header, bracketed ? ">" : ";<"));
+        if ((!bracketed || take_char(&header, '>')) && take_parameters(&header))
             return true;
-        }
+        take_until(&header, ",<");
+        take_char(&header, ',');
     }
     return false;
 }

@@ -1,6 +1,7 @@
 #include "engine/signs.h"
 
 #include "base/json.h"
+#include "base/number.h"
 
 enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100 };
 
@@ -135,6 +136,21 @@ static void look_for(struct search *search, struct document *document, const str
     }
 }
 
+/* "0-999/5000", with or without a unit before it. */
+static void look_at_range(struct search *search, struct document *document)
+{
+    static const char selector[] = "header:Content-Range";
+    const struct value *range = document_pick(document, selector);
+    const char *dash = range ? strchr(range->text.data, '-') : NULL;
+    const char *slash = dash ? strchr(dash, '/') : NULL;
+    int64_t last = 0;
+    int64_t total = 0;
+
+    if (slash && number_integer((struct text){dash + 1, (size_t)(slash - dash - 1)}, &last) &&
+        number_integer(text_of(slash + 1), &total) && total > 0 && last < total - 1)
+        add_sign(search, (struct sign){SIGN_RANGE, selector, "", range, NULL});
+}
+
 const struct sign *signs_find(struct document *document, const struct table *table,
                               struct arena *arena)
 {
@@ -144,6 +160,7 @@ const struct sign *signs_find(struct document *document, const struct table *tab
     const struct value *root = format == FORMAT_JSON ? document_pick(document, "$") : NULL;
 
     look_for(&search, document, IN_HEADERS, COUNT_OF(IN_HEADERS));
+    look_at_range(&search, document);
     if (format == FORMAT_XML)
         look_for(&search, document, IN_XML, COUNT_OF(IN_XML));
 
@@ -166,7 +183,7 @@ const char *signs_of_more(const struct sign *signs, int64_t records)
 
         if (flag && (sign->value->type == VALUE_TRUE) == (sign->kind == SIGN_LAST))
             return NULL;
-        if (!found && (flag || sign->kind == SIGN_NEXT ||
+        if (!found && (flag || sign->kind == SIGN_NEXT || sign->kind == SIGN_RANGE ||
                        (sign->kind == SIGN_TOTAL && exceeds(sign->value, records)) ||
                        (sign->kind == SIGN_PAGES && exceeds(sign->value, 1))))
             found = sign->selector;

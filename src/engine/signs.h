@@ -12,6 +12,7 @@ enum sign_kind {
     SIGN_TOTAL,  /* the number of records in all */
     SIGN_COUNT,  /* perhaps that, and perhaps something else */
     SIGN_PAGES,  /* the number of pages */
+    SIGN_RANGE,  /* a Content-Range that stops short of its total */
 };
 
 struct sign {

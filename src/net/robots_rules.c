@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
-
 struct robots_rule {
     struct text pattern;
     bool allows;
@@ -23,11 +21,6 @@ struct parser {
     bool pawl_is_named, group_has_rules;
     struct arena *arena;
 };
-
-static bool is_word(struct text text, const char *word)
-{
-    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
-}
 
 /* One spelling for each URL: all is escaped but unreserved characters and the delimiters of its
  * parts. In a pattern, * and a final $ keep their meaning. */
@@ -62,8 +55,8 @@ static void read_agent(struct parser *parser, struct text agent)
     if (parser->group_has_rules)
         parser->group_has_rules = parser->addressed[FOR_ANYONE] = parser->addressed[FOR_PAWL] =
             false;
-    parser->addressed[FOR_ANYONE] |= is_word(token, "*");
-    parser->addressed[FOR_PAWL] |= is_word(token, "pawl");
+    parser->addressed[FOR_ANYONE] |= text_is_word(token, "*");
+    parser->addressed[FOR_PAWL] |= text_is_word(token, "pawl");
     parser->pawl_is_named |= parser->addressed[FOR_PAWL];
 }
 
@@ -93,19 +86,19 @@ static void read_line(struct parser *parser, struct text line)
 
     struct text key = text_trim((struct text){line.data, (size_t)(colon - line.data)});
     struct text value = text_trim(text_after(line, (size_t)(colon - line.data) + 1));
-    bool is_rule = is_word(key, "allow") || is_word(key, "disallow");
+    bool is_rule = text_is_word(key, "allow") || text_is_word(key, "disallow");
 
-    if (is_word(key, "user-agent"))
+    if (text_is_word(key, "user-agent"))
         read_agent(parser, value);
     parser->group_has_rules |= is_rule;
     for (int audience = 0; audience < AUDIENCES; audience++) {
         struct robots_rules *rules = &parser->rules[audience];
 
         if (parser->addressed[audience] && is_rule && value.length > 0)
-            add_rule(rules, line, value, is_word(key, "allow"), parser->arena);
+            add_rule(rules, line, value, text_is_word(key, "allow"), parser->arena);
 
         /* A delay does not end a group (RFC 9309, 2.2.4), so a later one may be another agent's. */
-        if (parser->addressed[audience] && is_word(key, "crawl-delay") && rules->delay == 0)
+        if (parser->addressed[audience] && text_is_word(key, "crawl-delay") && rules->delay == 0)
             rules->delay = fmax(0, number_real(value));
     }
 }

@@ -240,3 +240,15 @@ def test_a_cursor_that_cannot_be_replayed_restarts_on_retry_and_on_resume(pawl, 
     pawl.run()
     assert feed.asked("after") == [None, None, "3", "6", None, "3", "6", "9"]
     assert pawl.ids() == upto(10)
+
+
+@pytest.mark.parametrize("content_range, status", [("0-1/5", 65), ("items 0-1/2", 0), ("0-1/*", 0)])
+def test_a_range_that_stops_short_needs_paginate(pawl, serve, content_range, status):
+    pawl.table(serve(lambda r: Reply(records(1, 2), 206, {"Content-Range": content_range})).url)
+    assert ("Content-Range" in pawl.run(expect=status).stderr) == (status != 0)
+
+
+def test_data_that_is_not_ready_is_asked_for_again(pawl, serve):
+    pawl.table(serve(in_turn(Reply([], 202), records(1))).url)
+    pawl.run()
+    assert pawl.ids() == [1]

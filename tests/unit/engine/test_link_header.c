@@ -10,6 +10,8 @@ static const char *const CASES[][2] = {
     {"<a>; title=\"x, <y>; rel=next \\\" \"; rel=prev, <b>; rel=next", "b"},
     {"<a>; crossorigin; rel=next", "a"},
     {"<a>; rel=next; anchor=\"#comments\", <b>; rel=next", "b"},
+    {"a; rel=prev, b?x=1,2; rel=\"next\"", "b?x=1,2"},
+    {"junk, <a>; rel=\"prev\" <b>; rel=next", "b"},
     {"<a>; rel=prev; rel=next", NULL},
     {"<a>; rel=\"next-archive\"", NULL},
     {"<a; rel=next", NULL},
