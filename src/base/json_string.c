@@ -134,18 +134,21 @@ size_t json_decode_string(struct arena *arena, struct text json, struct text *de
 
 void json_write_string(struct buffer *out, struct text text)
 {
+    size_t written = 0;
+
     buffer_add_char(out, '"');
     for (size_t i = 0; i < text.length; i++) {
         unsigned char c = (unsigned char)text.data[i];
 
-        if (c == '"' || c == '\\')
-            buffer_add_char(out, '\\');
-        if (c == '\n')
-            buffer_add_string(out, "\\n");
-        else if (c < ' ')
+        if (c >= ' ' && c != '"' && c != '\\')
+            continue;
+        buffer_add(out, (struct text){text.data + written, i - written});
+        written = i + 1;
+        if (c < ' ' && c != '\n')
             buffer_printf(out, "\\u%04x", c);
         else
-            buffer_add_char(out, (char)c);
+            buffer_add(out, (struct text){(const char[]){'\\', (char)(c == '\n' ? 'n' : c)}, 2});
     }
+    buffer_add(out, text_after(text, written));
     buffer_add_char(out, '"');
 }

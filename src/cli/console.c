@@ -5,13 +5,13 @@
 #include "base/instant.h"
 #include "base/json.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <syslog.h>
-#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 /* Seconds between two showings of progress. */
@@ -173,6 +173,20 @@ static void draw_progress(const char *table, const char *progress)
     console.progress_on_screen = true;
 }
 
+/* The line in systemctl status. libsystemd is loaded only where systemd listens, which spares
+ * other runs its megabyte, and other systems the dependency. */
+static void tell_systemd(const char *table, const char *status)
+{
+    static int (*notify)(int unset_environment, const char *format, ...);
+    void *library =
+        !notify && getenv("NOTIFY_SOCKET") ? dlopen("libsystemd.so.0", RTLD_LAZY) : NULL;
+
+    if (library)
+        notify = (__typeof__(notify))dlsym(library, "sd_notifyf");
+    if (notify)
+        notify(false, "STATUS=%s: %s", table, status);
+}
+
 static void show_progress(const char *table, const struct pawl_counts *counts)
 {
     AUTO(buffer_done) struct buffer progress = {0};
@@ -189,7 +203,7 @@ static void show_progress(const char *table, const struct pawl_counts *counts)
     describe_progress(counts, &progress);
     if (now - console.notified_at >= IN_STATUS) {
         console.notified_at = now;
-        sd_notifyf(false, "STATUS=%s: %s", table, progress.data);
+        tell_systemd(table, progress.data);
     }
     if (console.style == STYLE_TERMINAL && console.most_detailed >= PAWL_LOG_INFO) {
         draw_progress(table, progress.data);
@@ -246,7 +260,7 @@ static void show_table(const struct pawl_event *event)
     }
     clear_progress();
     console_say(failed ? PAWL_LOG_ERROR : PAWL_LOG_INFO, event->table, "%s", summary.data);
-    sd_notifyf(false, "STATUS=%s: %s", event->table, summary.data);
+    tell_systemd(event->table, summary.data);
 }
 
 void console_show(const struct pawl_event *event)

@@ -14,6 +14,6 @@ pawl = executable(
     'signals.c',
     'status.c',
   ),
-  dependencies: [core_dep, dependency('libsystemd')],
+  dependencies: [core_dep, dependency('dl')],
   install: true,
 )

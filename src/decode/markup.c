@@ -20,7 +20,9 @@ DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
 /* What the records of this document hold at one place: under a name, or as a selector's result. */
 struct shape {
     bool textual; /* something that is not a number */
+    struct text name;
     struct lookup *members;
+    struct shape *last_first, *last_next; /* members mostly come in the order that they last did */
 };
 
 struct query {
@@ -231,33 +233,50 @@ const struct value *markup_select(struct document *document, const struct select
     return found->last_child;
 }
 
-static struct shape *shape_of(struct shape *shape, const struct value *container,
-                              const struct value *child, struct arena *arena)
+/* The shape of the child after the one whose shape is previous, which is NULL for the first. */
+static struct shape *shape_of(struct shape *shape, struct shape *previous,
+                              const struct value *container, const struct value *child,
+                              struct arena *arena)
 {
     if (container->type == VALUE_ARRAY)
         return shape;
 
+    struct shape **guess = previous ? &previous->last_next : &shape->last_first;
+
+    if (*guess && text_equal((*guess)->name, child->name))
+        return *guess;
+
     void **slot = lookup_slot(&shape->members, child->name, arena);
 
-    if (!*slot)
+    if (!*slot) {
         *slot = ARENA_NEW(arena, struct shape, 1);
-    return *slot;
+        ((struct shape *)*slot)->name = arena_copy(arena, child->name);
+    }
+    return *guess = *slot;
 }
 
 static void survey(struct shape *shape, const struct value *value, struct arena *arena)
 {
+    struct shape *member = NULL;
+
     if (value->type == VALUE_STRING && value->text.length > 0 && !number_is(value->text))
         shape->textual = true;
-    VALUE_FOR_EACH(child, value)
-        survey(shape_of(shape, value, child, arena), child, arena);
+    VALUE_FOR_EACH(child, value) {
+        member = shape_of(shape, member, value, child, arena);
+        survey(member, child, arena);
+    }
 }
 
 static void make_numbers(struct shape *shape, struct value *value, struct arena *arena)
 {
+    struct shape *member = NULL;
+
     if (value->type == VALUE_STRING && !shape->textual && number_is(value->text))
         value->type = VALUE_NUMBER;
-    for (struct value *child = value->child; child; child = child->next)
-        make_numbers(shape_of(shape, value, child, arena), child, arena);
+    for (struct value *child = value->child; child; child = child->next) {
+        member = shape_of(shape, member, value, child, arena);
+        make_numbers(member, child, arena);
+    }
 }
 
 static void survey_query(struct document *document, struct query *query)

@@ -2,10 +2,12 @@
 #include "decode/libxml.h"
 #include "decode/markup.h"
 
+#include <libxml/SAX2.h>
 #include <strings.h>
 
-/* Never NOENT, DTDLOAD or XINCLUDE, which read files; nor RECOVER or HUGE. */
-enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC };
+/* Never NOENT, DTDLOAD or XINCLUDE, which read files; nor RECOVER or HUGE. With COMPACT, the
+ * tree must not be changed. */
+enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC };
 
 /* Even an internal entity can make megabytes out of kilobytes. */
 static void refuse_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,
@@ -18,25 +20,18 @@ static void refuse_entity(void *context, const xmlChar *name, int type, const xm
     xmlStopParser(parser);
 }
 
-/* A prefix that was never declared is still part of the name. */
-static void drop_namespace(xmlNode *node)
+/* Builds the element as if it and its attributes had no namespace. Each attribute comes as its
+ * name, prefix, namespace, and the two ends of its value. */
+static void start_element(void *parser, const xmlChar *name, const xmlChar *prefix,
+                          const xmlChar *namespace, int declaration_count,
+                          const xmlChar **declarations, int attribute_count, int default_count,
+                          const xmlChar **attributes)
 {
-    const char *colon = strrchr((const char *)node->name, ':');
-
-    node->ns = NULL;
-    if (colon && colon[1])
-        xmlNodeSetName(node, (const xmlChar *)colon + 1);
-}
-
-static void drop_namespaces(xmlNode *root)
-{
-    for (xmlNode *node = root; node; node = libxml_next(node, root)) {
-        if (node->type != XML_ELEMENT_NODE)
-            continue;
-        drop_namespace(node);
-        for (xmlAttr *attribute = node->properties; attribute; attribute = attribute->next)
-            drop_namespace((xmlNode *)attribute);
-    }
+    (void)prefix, (void)namespace, (void)declaration_count, (void)declarations;
+    for (size_t i = 0; i < (size_t)attribute_count; i++)
+        attributes[i * 5 + 1] = attributes[i * 5 + 2] = NULL;
+    xmlSAX2StartElementNs(parser, name, NULL, NULL, 0, NULL, attribute_count, default_count,
+                          attributes);
 }
 
 static bool explain(struct text text, struct error *err)
@@ -69,6 +64,7 @@ static bool open_xml(struct document *document, struct error *err)
             err, PAWL_BAD_DATA,
             "the body has a NUL byte, so it is not XML; if it is UTF-16, set \"encoding\"");
     parser->_private = &has_entities;
+    parser->sax->startElementNs = start_element;
     parser->sax->entityDecl = refuse_entity;
 
     AUTO(xmlFreeDoc_at)
@@ -81,7 +77,6 @@ static bool open_xml(struct document *document, struct error *err)
         return explain(text, err);
     if (!tree)
         return error_set(err, PAWL_BAD_DATA, "the XML is not well-formed");
-    drop_namespaces(xmlDocGetRootElement(tree));
     markup_adopt(document, TAKE(tree), false);
     document->whole = true;
     return true;

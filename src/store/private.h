@@ -50,6 +50,7 @@ struct store {
     int64_t run_id;
     sqlite3_stmt *update_run;
     double busy_since;
+    int wal_frames; /* after the last commit */
 };
 
 /* store.c: while on, cancellation ends a long statement with PAWL_PAUSED. */

@@ -5,6 +5,7 @@
 #include "store/reader_private.h"
 
 enum { BUSY_SECONDS = 30, STEPS_BETWEEN_CHECKS = 20000 };
+enum { LEAST_WAL_FRAMES = 384, MOST_WAL_FRAMES = 6000 };
 
 static const char FORMAT_1[] = {
 #include "1.sql.inc"
@@ -26,6 +27,20 @@ static int wait_while_busy(void *context, int attempts)
         store->busy_since = clock_steady();
     return clock_steady() - store->busy_since < BUSY_SECONDS &&
            clock_sleep(0.01, store->options.cancel);
+}
+
+/* A short WAL stays in the processor's cache. But where each commit changes many pages, as random
+ * keys do to their index, a longer one lets a checkpoint write each page once for several. */
+static int checkpoint_if_due(void *context, sqlite3 *db, const char *name, int frames)
+{
+    struct store *store = context;
+    int added = frames - (frames > store->wal_frames ? store->wal_frames : 0);
+
+    store->wal_frames = frames;
+    if (frames >= MIN(MAX(LEAST_WAL_FRAMES, (int64_t)added * 4), MOST_WAL_FRAMES) &&
+        sqlite3_wal_checkpoint(db, name) == SQLITE_OK)
+        store->wal_frames = 0;
+    return SQLITE_OK;
 }
 
 static int is_cancelled(void *cancel)
@@ -90,6 +105,7 @@ static bool connect_to(struct store *store, struct error *err)
     if (sqlite3_open_v2(store->options.scratch ? ":memory:" : uri, &store->db, flags, NULL))
         return db_fail(store->db, err);
     sqlite3_busy_handler(store->db, wait_while_busy, store);
+    sqlite3_wal_hook(store->db, checkpoint_if_due, store);
 
     /* Closing would otherwise lock readers out for a moment, and delete the -wal and -shm files,
      * which readers who cannot write the folder need. */
@@ -108,7 +124,6 @@ static bool configure(sqlite3 *db, struct error *err)
                   "PRAGMA secure_delete = OFF;"
                   "PRAGMA legacy_alter_table = ON;"
                   "PRAGMA cache_size = -6144;"
-                  "PRAGMA wal_autocheckpoint = 384;"
                   "PRAGMA journal_size_limit = 134217728");
 }
 

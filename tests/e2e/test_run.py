@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import signal
+import socket
 import time
 from contextlib import suppress
 
@@ -276,3 +277,13 @@ def test_reset_mends_a_broken_cursor_file(pawl, feed):
     pawl.cursor_file.write_text("{")
     pawl.call("reset", pawl.job_file)
     pawl.run()
+
+
+def test_systemd_is_told_the_status(pawl, feed):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        pawl.env["NOTIFY_SOCKET"] = f"@pawl-test-{feed.server.server_port}"
+        listener.bind(pawl.env["NOTIFY_SOCKET"].replace("@", "\0"))
+        listener.settimeout(10)
+        feed.job()
+        pawl.run()
+        wait_until(lambda: listener.recv(999).startswith(b"STATUS=items: done: 10 rows"))

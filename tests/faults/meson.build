@@ -11,5 +11,5 @@ executable(
   'pawl-faulty',
   objects: pawl.extract_all_objects(recursive: false),
   link_whole: shim,
-  dependencies: [core_dep, dependency('libsystemd'), dependency('dl')],
+  dependencies: [core_dep, dependency('dl')],
 )
