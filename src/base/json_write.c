@@ -1,31 +1,63 @@
 /* Values to JSON text. Not cJSON's printer, which rounds numbers and stops at a NUL. */
 #include "base/json.h"
 
-/* cJSON_Minify loses its place after a string that ends in a backslash. */
-static void write_without_spaces(struct buffer *out, struct text json)
+#include "base/number.h"
+
+/* Copies JSON in runs, with some of its parts replaced. */
+struct copier {
+    struct buffer *out;
+    const char *copied, *end;
+};
+
+static void leave_out(struct copier *copier, const char *at, size_t length)
 {
-    size_t dense = 0;
+    buffer_add(copier->out, (struct text){copier->copied, (size_t)(at - copier->copied)});
+    copier->copied = at + length;
+}
 
-    while (dense < json.length && (unsigned char)json.data[dense] > ' ')
-        dense++;
-    if (dense == json.length) {
-        buffer_add(out, json);
-        return;
+/* Returns its closing quote. */
+static const char *copy_string(struct copier *copier, const char *at)
+{
+    for (at++; *at != '"'; at += *at == '\\' ? 2 : 1) {
+        if ((unsigned char)*at < ' ') {
+            leave_out(copier, at, 1);
+            buffer_printf(copier->out, "\\u%04x", *at);
+        }
     }
+    return at;
+}
 
-    char *to = buffer_extend(out, json.length);
-    bool quoted = false;
+/* Returns its last character. */
+static const char *copy_number(struct copier *copier, const char *at)
+{
+    struct text spelling = {at, number_length((struct text){at, (size_t)(copier->end - at)})};
+    size_t valid = spelling.length;
 
-    for (size_t i = 0; i < json.length; i++) {
-        char c = json.data[i];
-
-        if (quoted || (unsigned char)c > ' ')
-            *to++ = c;
-        if (c == '\\')
-            *to++ = json.data[++i];
-        quoted ^= c == '"';
+    while (at + spelling.length < copier->end && at[spelling.length] > ' ' &&
+           at[spelling.length] != ',' && at[spelling.length] != ']' && at[spelling.length] != '}')
+        spelling.length++;
+    if (spelling.length > valid) {
+        leave_out(copier, at, spelling.length);
+        json_write_string(copier->out, spelling);
     }
-    buffer_truncate(out, (size_t)(to - out->data));
+    return at + spelling.length - 1;
+}
+
+/* Drops white space, and mends what cJSON lets pass but SQLite's JSON functions would choke on: a
+ * control character in a string, and a number such as 007. */
+static void write_source(struct buffer *out, struct text json)
+{
+    struct copier copier = {out, json.data, json.data + json.length};
+
+    for (const char *at = json.data; at < copier.end; at++) {
+        if (*at == '"')
+            at = copy_string(&copier, at);
+        else if ((unsigned char)*at <= ' ')
+            leave_out(&copier, at, 1);
+        else if (*at == '-' || (*at >= '0' && *at <= '9'))
+            at = copy_number(&copier, at);
+    }
+    leave_out(&copier, copier.end, 0);
 }
 
 static void write_container(struct buffer *out, const struct value *container)
@@ -50,7 +82,7 @@ void json_write(struct buffer *out, const struct value *value)
     if (!value)
         buffer_add_string(out, "null");
     else if (value->source.length > 0)
-        write_without_spaces(out, value->source);
+        write_source(out, value->source);
     else if (value_is_container(value))
         write_container(out, value);
     else if (value->type == VALUE_STRING)

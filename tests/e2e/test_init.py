@@ -165,7 +165,8 @@ def cards(request):
     (lambda r: {"a.b": {"k1": {"id": 1}, "k2": {"id": 2}, "k3": {"id": 3}}},
      {"records": "$['a.b'].*"}, "id", [1, 2, 3]),
     (lambda r: {"id": 7, "tags": [{"id": 1}, {"id": 2}]}, {"key": "id"}, "id", [7]),
-    (lambda r: {"data": [{"id": 1}], "included": records(5, 6, 7)}, {"records": "$.data"}, "id", [1]),
+    (lambda r: {"data": [{"id": 1}], "included": records(5, 6, 7)}, {"records": "$.data"},
+     "id", [1]),
 ])
 def test_the_format_and_the_records_are_found(pawl, serve, answer, expected, query, rows):
     server = serve(lambda r: Reply("", 404) if r.path == "/robots.txt" else answer(r))
@@ -177,7 +178,8 @@ def test_the_format_and_the_records_are_found(pawl, serve, answer, expected, que
 
 def test_credentials_become_secrets_and_reach_the_server(pawl, serve):
     server = serve(lambda request: ROWS)
-    url = server.url.replace("//", "//ann:pass%20word1@") + "/v2/orders.json?api_key=k%2Bey12345&a=1"
+    target = "/v2/orders.json?api_key=k%2Bey12345&a=1"
+    url = server.url.replace("//", "//ann:pass%20word1@") + target
     pawl.env["MINE"] = "from-the-environment"
     result = pawl.call("init", url, "-v", "-H", "X-Key: header-secret", "-H", "Accept: text/json",
                        "-H", "X-Mine: {{secret.MINE}}")
@@ -187,8 +189,8 @@ def test_credentials_become_secrets_and_reach_the_server(pawl, serve):
                     ORDERS_X_KEY="header-secret")
     pawl.run()
     for request in (server.requests[0], server.requests[-1]):
-        assert request.target == "/v2/orders.json?api_key=k%2Bey12345&a=1"
-        assert [request.headers[name] for name in ("Authorization", "X-Key", "Accept", "X-Mine")] == [
+        assert request.target == target
+        assert list(map(request.headers.get, ["Authorization", "X-Key", "Accept", "X-Mine"])) == [
             "Basic YW5uOnBhc3Mgd29yZDE=", "header-secret", "text/json", "from-the-environment"]
     assert pawl.ids("orders") == upto(8)
 

@@ -121,8 +121,8 @@ def test_rounds_and_waits_go_on_across_a_jump(pawl, feed, set_clock, jump):
     assert [json.loads(process.stdout.readline())["status"] for _ in range(4)] == [0] * 4
     process.terminate()
     pawl.finish(process, expect=None)
-    requests = feed.server.requests
-    assert all(later.at - refused.at >= 0.05 for refused, later in zip(requests[2::3], requests[3::3]))
+    times = [request.at for request in feed.server.requests]
+    assert all(again - refused >= 0.05 for refused, again in zip(times[2::3], times[3::3]))
 
 
 @pytest.mark.parametrize("reply, settings, status", [

@@ -78,7 +78,8 @@ def test_status_of_a_collected_table_needs_no_secret(pawl, collected):
     table = items(pawl)
     assert (table["state"], table["rows"], table["since"]) == ("done", 10, 10)
     assert table["unfinished"] is None and 0 <= table["age_seconds"] < 60
-    assert [(run["pages"], run["inserted"], run["exit_code"]) for run in table["runs"]] == [(5, 10, 0)]
+    assert [(run["pages"], run["inserted"], run["exit_code"]) for run in table["runs"]] == [
+        (5, 10, 0)]
     assert re.search(r"items: done\n  rows +10\n  collected +\d+s ago", status(pawl).stdout)
     assert metric(pawl, "rows") == metric(pawl, "last_run_inserted") == 10
     assert abs(metric(pawl, "last_success_timestamp_seconds") - time.time()) < 60
@@ -208,6 +209,7 @@ def test_a_user_who_cannot_write_can_look(pawl, source, moment):
         for path in [*folder.iterdir(), folder]:
             path.chmod(0o555)
         shown = pawl.finish(pawl.spawn("status", pawl.job_file, **user)).stdout
-        rows = pawl.finish(pawl.spawn("query", pawl.job_file, "SELECT id FROM items", **user)).stdout
+        query = pawl.spawn("query", pawl.job_file, "SELECT id FROM items", **user)
+        rows = pawl.finish(query).stdout
     assert f"items: {moment if moment in ('running', 'killed') else 'done'}" in shown
     assert len(rows.splitlines()) == 12

@@ -149,3 +149,10 @@ def test_keys_are_the_same_when_their_spelling_is(pawl, serve, first, then, keys
         server.handler = chain(records(*then))
     pawl.run()
     assert sorted(map(str, pawl.ids())) == sorted(map(str, keys))
+
+
+def test_lax_json_is_stored_as_json_that_sqlite_can_query(pawl, serve):
+    pawl.table(serve(lambda r: '[{"id": 1, "v": {"zip": 007, "n": [1., -2], "s": "a\tb"}}]').url)
+    pawl.run()
+    assert pawl.query("SELECT v ->> 'zip', v ->> 'n', v ->> 's' FROM items") == [
+        ("007", '["1.",-2]', "a\tb")]
