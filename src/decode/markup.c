@@ -75,7 +75,8 @@ static void count_siblings_before(xmlXPathParserContext *parser, int argument_co
             *(double *)each->_private = before++;
         }
     }
-    valuePush(parser, xmlXPathNewFloat(is_element ? *(double *)node->_private : 0));
+    valuePush(parser,
+              xmlXPathNewFloat(is_element && node->_private ? *(double *)node->_private : 0));
 }
 
 void markup_adopt(struct document *document, xmlDoc *tree, bool html)

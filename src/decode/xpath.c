@@ -1,6 +1,7 @@
 #include "decode/xpath.h"
 
 #include <inttypes.h>
+#include <libxml/tree.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define NAME_CHARACTERS LETTERS "0123456789-."
@@ -28,8 +29,8 @@ static void add_name_test(struct buffer *xpath, struct text name)
 
     if (*local && strchr(LETTERS, *local) && !local[strspn(local, NAME_CHARACTERS)])
         buffer_add_string(xpath, local);
-    else /* no element has a quote in its name */
-        buffer_printf(xpath, "*[name()='%s']", strchr(local, '\'') ? "" : local);
+    else
+        buffer_printf(xpath, "*[name()='%s']", xmlValidateName(BAD_CAST local, 0) ? "" : local);
 }
 
 /* axis leads to the first name. An element that repeats stands for an array, so [*] after its name

@@ -48,7 +48,7 @@ static void remove_walk(struct driver *driver, struct walk *walk)
 {
     struct walk **link = &driver->walks;
 
-    while (*link != walk)
+    while (*link && *link != walk)
         link = &(*link)->next;
     *link = walk->next;
     driver->flights -= walk->flight_count;

@@ -6,11 +6,13 @@
 enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100 };
 
 /* The names are in the form that text_is_among takes. */
+static const char NEXT_NAMES[] =
+    " next nexturl nexturi nexthref nextlink odatanextlink hydranext nextpage nextpageurl"
+    " nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker"
+    " nextoffset aftercursor afterurl continue continuation continuationtoken"
+    " nextcontinuationtoken resumptiontoken lastevaluatedkey ";
 static const char *const NAMES[] = {
-    [SIGN_NEXT] = " next nexturl nexturi nexthref nextlink odatanextlink hydranext nextpage"
-                  " nextpageurl nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken"
-                  " nextpagetoken nextmarker nextoffset aftercursor afterurl continue continuation"
-                  " continuationtoken nextcontinuationtoken resumptiontoken lastevaluatedkey ",
+    [SIGN_NEXT] = NEXT_NAMES,
     [SIGN_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
     [SIGN_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
     [SIGN_LAST] = " islast islastpage endofstream ",

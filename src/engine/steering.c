@@ -15,7 +15,7 @@ static const char *seal_written(struct context *context, const struct value *cur
 
     if (value_is_container(cursor) && table->paging.type != PAGING_LINK)
         return json_print(arena, cursor).data;
-    if (cursor->type == VALUE_STRING) {
+    if (value_is(cursor, VALUE_STRING)) {
         if (!secrets_unseal(context->secrets, cursor->text, &plain, err))
             return NULL;
         cursor = value_string(arena, buffer_text(&plain));

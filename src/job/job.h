@@ -161,14 +161,13 @@ struct table {
      * steps (user_id for $.user.id). key_count is 0 for "key": "_hash". */
     const struct column *columns;
     size_t column_count, key_count;
-    bool only_columns, raw, reject_bad_records;
+    bool only_columns, raw, reject_bad_records, history;
+    enum mode mode;
     const struct names *indexes; /* with ["_round"] added if a table follows it by only_changed */
     size_t index_count;
 
     struct paging paging;
-    enum mode mode;
     const struct condition *deleted;
-    bool history;
     const struct incremental *incremental;
     const struct for_each *for_each;
 

@@ -110,7 +110,7 @@ static void ignore_xml_error(void *context, void *problem)
     (void)problem;
 }
 
-static bool check_xpath(const struct selector *selector, struct error *err)
+static bool is_xpath(const char *expression)
 {
     xmlInitParser();
 
@@ -120,10 +120,9 @@ static bool check_xpath(const struct selector *selector, struct error *err)
     context->error = (xmlStructuredErrorFunc)ignore_xml_error;
 
     AUTO(xmlXPathFreeCompExpr_at)
-    xmlXPathCompExpr *compiled = xmlXPathCtxtCompile(context, BAD_CAST selector->expression);
+    xmlXPathCompExpr *compiled = xmlXPathCtxtCompile(context, BAD_CAST expression);
 
-    return compiled ||
-           error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not valid XPath 1.0", selector->expression);
+    return compiled != NULL;
 }
 
 static bool read_css(struct arena *arena, const char *css, struct selector *selector,
@@ -135,7 +134,8 @@ static bool read_css(struct arena *arena, const char *css, struct selector *sele
         return false;
     selector->kind = SELECTOR_XPATH;
     selector->expression = arena_copy(arena, buffer_text(&xpath)).data;
-    return true;
+    return is_xpath(selector->expression) ||
+           error_set(err, PAWL_BAD_CONFIG, "\"%s\" holds a character that no page can", css);
 }
 
 static bool read_selector(struct arena *arena, struct selector *selector, struct error *err)
@@ -147,7 +147,7 @@ static bool read_selector(struct arena *arena, struct selector *selector, struct
     if (take(&at, "xpath:")) {
         selector->kind = SELECTOR_XPATH;
         selector->expression = at;
-        return check_xpath(selector, err);
+        return is_xpath(at) || error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not valid XPath 1.0", at);
     }
     if (take(&at, "header:")) {
         selector->kind = SELECTOR_HEADER;

@@ -102,18 +102,22 @@ const char *key_find(struct probe *probe, const struct sample *first, const stru
 {
     struct arena *arena = &probe->arena;
     const struct sample *const samples[] = {first, second};
+    const struct value *record = first->records->child;
     struct choice best = {0};
 
-    VALUE_FOR_EACH(field, first->records->child) {
+    VALUE_FOR_EACH(field, record) {
         const char *path = selector_extend(arena, "$", field->name);
         bool bare = text_starts(text_of(path), "$.");
 
         offer(probe, bare ? path + strlen("$.") : path, field->name, samples, &best);
     }
-    VALUE_FOR_EACH(part, best.rank < CERTAIN ? first->records->child : NULL) {
+    VALUE_FOR_EACH(part, record) {
+        if (best.rank >= CERTAIN || !text_is_among(part->name, OWN_PARTS))
+            continue;
+
         const char *path = selector_extend(arena, "$", part->name);
 
-        VALUE_FOR_EACH(field, text_is_among(part->name, OWN_PARTS) ? part : NULL)
+        VALUE_FOR_EACH(field, part)
             offer(probe, selector_extend(arena, path, field->name), field->name, samples, &best);
     }
     *certain = best.rank >= CERTAIN;

@@ -53,6 +53,5 @@ void fuzz_one(struct text input)
         REQUIRE(err.status == PAWL_BAD_CONFIG);
         return;
     }
-    REQUIRE(fuzz_is_xpath(selector->expression));
     check_on_page(&arena, selector);
 }

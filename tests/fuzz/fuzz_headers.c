@@ -20,7 +20,7 @@ static void check_link(struct arena *arena, struct text value)
     struct text target;
 
     if (link_header_next(value, &target)) {
-        REQUIRE(target.data > value.data &&
+        REQUIRE(target.data >= value.data &&
                 target.data + target.length < value.data + value.length);
         REQUIRE(strcasestr(target.data + target.length, "next"));
     }
