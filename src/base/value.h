@@ -26,10 +26,14 @@ struct value {
     struct value *child, *last_child, *next;
 };
 
+static inline const struct value *value_first(const struct value *container)
+{
+    return container ? container->child : NULL;
+}
+
 /* Visits the children of a container that is not folded; json_children visits those of any. */
 #define VALUE_FOR_EACH(each, container) \
-    for (const struct value *(each) = (container) ? (container)->child : NULL; (each); \
-         (each) = (each)->next)
+    for (const struct value *(each) = value_first(container); (each); (each) = (each)->next)
 
 /* Null, false, true, or an empty array or object. */
 static inline struct value *value_new(struct arena *arena, enum value_type type)
