@@ -29,6 +29,16 @@ static bool is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+struct text text_lower(struct text text, char *lower)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+
+        lower[i] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+    }
+    return (struct text){lower, text.length};
+}
+
 bool text_is_among(struct text name, const char *words)
 {
     char word[40] = " ";

@@ -41,6 +41,9 @@ bool text_is_word(struct text text, const char *word);
 bool text_starts(struct text text, const char *prefix);
 bool text_contains(struct text text, struct text part);
 
+/* A copy in lower, which has room for it, with its ASCII letters in lower case. */
+struct text text_lower(struct text text, char *lower);
+
 /* Whether name, in lower case and without its punctuation, is one of words, which each stand
  * between spaces: "next_page" and "NextPage" are both among " nextpage ". */
 bool text_is_among(struct text name, const char *words);

@@ -62,7 +62,7 @@ static bool fetch(const struct pawl_job *job, struct pawl_options options, struc
     if (run_preview(job, &options, &(struct preview){show_page, show_row, &trial}, &error) !=
         PAWL_OK)
         return error_set(err, error.status, "%s", trial.reported ? "" : error.message);
-    printf("\nNothing was saved. If this looks right, collect it all with: pawl run JOB\n");
+    printf("\nNothing was saved. If this looks right, collect it all with pawl run.\n");
     return true;
 }
 

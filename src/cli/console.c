@@ -30,7 +30,8 @@ static const struct {
 static struct {
     enum pawl_level most_detailed;
     enum { STYLE_PLAIN, STYLE_TERMINAL, STYLE_JOURNAL, STYLE_JSON } style;
-    bool colour, progress_on_screen;
+    bool colour;
+    char progress[256]; /* the line that is on the screen */
     double shown_at, logged_at, notified_at;
 
     /* Where this run took up the table's round, which the estimate is measured from. */
@@ -101,9 +102,8 @@ static void add_text_line(struct buffer *line, enum pawl_level level, const char
 
 static void clear_progress(void)
 {
-    if (console.progress_on_screen)
+    if (console.progress[0])
         fputs("\r\033[K", stderr);
-    console.progress_on_screen = false;
 }
 
 void console_say(enum pawl_level level, const char *table, const char *format, ...)
@@ -125,7 +125,7 @@ void console_say(enum pawl_level level, const char *table, const char *format, .
         add_text_line(&line, level, table, buffer_text(&message));
     buffer_add_char(&line, '\n');
     clear_progress();
-    fputs(line.data, stderr);
+    fprintf(stderr, "%s%s", line.data, console.progress);
 }
 
 static void add_grouped(struct buffer *out, int64_t count)
@@ -169,8 +169,12 @@ static void draw_progress(const char *table, const char *progress)
     add_text_line(&line, PAWL_LOG_INFO, table, text_of(progress));
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
         size.ws_col = 80;
-    fprintf(stderr, "\r%.*s\033[K", TEXT_ARGS(text_head(buffer_text(&line), size.ws_col - 1U)));
-    console.progress_on_screen = true;
+
+    size_t room = MIN(size.ws_col, sizeof(console.progress)) - 1;
+
+    snprintf(console.progress, sizeof(console.progress), "%.*s",
+             TEXT_ARGS(text_head(buffer_text(&line), room)));
+    fprintf(stderr, "\r%s\033[K", console.progress);
 }
 
 /* The line in systemctl status. libsystemd is loaded only where systemd listens, which spares
@@ -259,6 +263,7 @@ static void show_table(const struct pawl_event *event)
         buffer_add_char(&summary, ')');
     }
     clear_progress();
+    console.progress[0] = '\0';
     console_say(failed ? PAWL_LOG_ERROR : PAWL_LOG_INFO, event->table, "%s", summary.data);
     tell_systemd(event->table, summary.data);
 }

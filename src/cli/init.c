@@ -37,9 +37,11 @@ static bool init(const struct arguments *arguments, struct error *err)
     fputs(buffer_string(&job), stdout);
     fflush(stdout);
     if (complete)
-        console_say(PAWL_LOG_INFO, NULL, "%s",
-                    isatty(STDOUT_FILENO) ? "save this as job.json, then: pawl run job.json"
-                                          : "collect it with: pawl run JOB");
+        console_say(
+            PAWL_LOG_INFO, NULL, "%s",
+            isatty(STDOUT_FILENO)
+                ? "save this as job.json, then: pawl run job.json"
+                : "see its first rows with pawl check --fetch, and collect it with pawl run");
     return complete;
 }
 

@@ -206,6 +206,19 @@ const struct value *document_select_rows(struct document *document, const struct
     return picker.found->child || picker.seen == 0 ? picker.found : NULL;
 }
 
+/* A header row's names count in any letter case. */
+static const struct value *find_cell(const struct record *record, const struct selector *selector)
+{
+    if (!record->document->decoding->header_row || selector->step_count != 1 ||
+        selector->steps[0].kind != STEP_NAME)
+        return NULL;
+    VALUE_FOR_EACH(cell, record->fields) {
+        if (text_is_word(cell->name, selector->steps[0].name.data))
+            return cell;
+    }
+    return NULL;
+}
+
 static const struct value *select_in_record(const struct record *record,
                                             const struct selector *selector, struct arena *arena)
 {
@@ -217,6 +230,7 @@ static const struct value *select_in_record(const struct record *record,
         bool by_name = selector->step_count > 0 && selector->steps[0].kind == STEP_NAME;
 
         found = selector_apply(selector, by_name ? record->fields : record->whole, arena);
+        found = found ? found : find_cell(record, selector);
     }
     return found || !record->node ? found : markup_select_in(record, selector, arena);
 }

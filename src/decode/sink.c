@@ -18,7 +18,13 @@ static const char *name_by_position(struct arena *arena, size_t index)
     return arena_printf(arena, "column_%zu", index + 1);
 }
 
-/* Later columns of one name become name_2, name_3 and so on, passing over names that are taken. */
+static void **slot_of(struct lookup **taken, const char *name, struct arena *arena)
+{
+    return lookup_slot(taken, text_lower(text_of(name), arena_bytes(arena, strlen(name))), arena);
+}
+
+/* Later columns of one name, in any letter case, become name_2, name_3 and so on, passing over
+ * names that are taken. */
 static void number_duplicates(const char **names, size_t count, struct arena *arena)
 {
     struct owner {
@@ -30,13 +36,13 @@ static void number_duplicates(const char **names, size_t count, struct arena *ar
         struct owner *owner = ARENA_NEW(arena, struct owner, 1);
 
         *owner = (struct owner){i, 1};
-        *lookup_slot(&taken, text_of(names[i]), arena) = owner;
+        *slot_of(&taken, names[i], arena) = owner;
     }
     for (size_t i = 0; i < count; i++) {
         const char *name = names[i];
-        struct owner *owner = *lookup_slot(&taken, text_of(name), arena);
+        struct owner *owner = *slot_of(&taken, name, arena);
 
-        while (owner->index != i && *lookup_slot(&taken, text_of(names[i]), arena))
+        while (owner->index != i && *slot_of(&taken, names[i], arena))
             names[i] = arena_printf(arena, "%s_%zu", name, ++owner->copies);
     }
 }

@@ -208,8 +208,9 @@ bool flight_check_reply(struct flight *flight, struct error *err)
         return error_set(err, PAWL_REFUSED, "status %d matched the \"fail\" rule %s. The reply: %s",
                          response->status, flight->rule->when.source, flight_excerpt(flight));
     if (!document_check(flight->document, err))
-        return error_set(err, err->status, "%s. Check \"url\" and \"format\". The reply (%s): %s",
-                         err->message, type ? type : "no Content-Type", flight_excerpt(flight));
+        return error_set(err, err->status, "%s%s. The reply (%s): %s", err->message,
+                         strchr(err->message, ';') ? "" : "; check \"url\" and \"format\"",
+                         type ? type : "no Content-Type", flight_excerpt(flight));
     if (flight_ruled(flight, ACTION_ACCEPT) || !has_data(response))
         return true;
 

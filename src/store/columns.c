@@ -78,7 +78,7 @@ static bool load_taken_names(sqlite3 *db, struct collection *collection, struct 
 static int find_field(const struct fields *fields, size_t count, struct text name, bool shadowed)
 {
     for (size_t i = 0; i < count; i++) {
-        if (fields->list[i].shadowed == shadowed && text_equal(fields->list[i].name, name))
+        if (fields_match(fields, i, name, shadowed))
             return (int)i;
     }
     return -1;

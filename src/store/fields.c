@@ -13,6 +13,7 @@ static void reserve(struct fields *fields, const char *name, const struct select
 
 void fields_init(struct fields *fields, const struct table *table)
 {
+    fields->any_case = table->decoding.header_row;
     fields->first_column = table->key_count == 0;
     fields->key_count = MAX(table->key_count, 1);
     fields->limit = FIELDS_MAX + 1 + fields->first_column;
@@ -29,18 +30,30 @@ void fields_done(struct fields *fields)
     arena_done(&fields->arena);
 }
 
+bool fields_match(const struct fields *fields, size_t number, struct text name, bool shadowed)
+{
+    const struct field *field = &fields->list[number];
+
+    return field->shadowed == shadowed &&
+           (text_equal(field->name, name) ||
+            (fields->any_case && text_is_word(name, field->name.data)));
+}
+
 int fields_number(struct fields *fields, struct text name, bool shadowed)
 {
-    uint64_t hash = text_hash(name, shadowed);
+    char lower[FIELD_NAME_MAX];
+
+    if (name.length > FIELD_NAME_MAX)
+        return -1;
+
+    uint64_t hash = text_hash(fields->any_case ? text_lower(name, lower) : name, shadowed);
     size_t slot = hash % COUNT_OF(fields->slots);
 
     for (; fields->slots[slot]; slot = (slot + 1) % COUNT_OF(fields->slots)) {
-        const struct field *field = &fields->list[fields->slots[slot] - 1];
-
-        if (field->hash == hash && field->shadowed == shadowed && text_equal(field->name, name))
+        if (fields_match(fields, fields->slots[slot] - 1U, name, shadowed))
             return fields->slots[slot] - 1;
     }
-    if (fields->count == fields->limit || name.length > FIELD_NAME_MAX)
+    if (fields->count == fields->limit)
         return -1;
     fields->list[fields->count] = (struct field){
         .name = arena_copy(&fields->arena, name),

@@ -26,12 +26,15 @@ struct fields {
     size_t key_count;    /* at least 1 */
     size_t first_column; /* where the job's columns start: 1 if _hash is the key, else 0 */
     size_t raw;
+    bool any_case;        /* names come from a header row, which people retype */
     uint16_t slots[2048]; /* a hash table of numbers plus one */
     struct arena arena;
 };
 
 void fields_init(struct fields *fields, const struct table *table);
 void fields_done(struct fields *fields);
+
+bool fields_match(const struct fields *fields, size_t number, struct text name, bool shadowed);
 
 /* The field's number, adding it if it is new; negative if there is no room for it. */
 int fields_number(struct fields *fields, struct text name, bool shadowed);

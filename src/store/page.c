@@ -72,13 +72,24 @@ static void set_value(struct page_builder *builder, struct cell *cell, const str
     builder->page->rows.kinds[cell->field] |= cell->kind;
 }
 
-/* 7 and "7" become one cell. Any other number goes by its spelling, so no two can round to one. */
+/* Programs that hold every number as a double write 7 as 7.0. */
+static struct text without_zero_fraction(const struct value *value)
+{
+    const char *point = value->type == VALUE_NUMBER ? strchr(value->text.data, '.') : NULL;
+
+    return point && !point[1 + strspn(point + 1, "0")]
+               ? (struct text){value->text.data, (size_t)(point - value->text.data)}
+               : value->text;
+}
+
+/* 7, 7.0 and "7" become one cell. Any other number goes by its spelling, so no two can round to
+ * one. */
 static void add_key(struct page_builder *builder, size_t field, const struct value *value)
 {
     struct rows *rows = &builder->page->rows;
     struct cell *cell = rows_add_cell(rows, field);
 
-    if (number_integer(value->text, &cell->integer)) {
+    if (number_integer(without_zero_fraction(value), &cell->integer)) {
         cell->kind = KIND_INTEGER;
         rows->kinds[field] |= value->type == VALUE_STRING ? KIND_DIGITS : KIND_INTEGER;
     } else if (value->type == VALUE_NUMBER || value->lossy) {
