@@ -185,6 +185,9 @@ static void explain_permanent(CURLcode code, const char *detail, struct exchange
                       "the server's certificate is not trusted: %s; if a private authority signed "
                       "it, set \"tls\": {\"ca_file\": ...}",
                       detail);
+    else if (code == CURLE_SSL_CACERT_BADFILE && strstr(detail, "ca-certificates"))
+        exchange_fail(exchange, 0, PAWL_BAD_CONFIG, "%s; install the package ca-certificates",
+                      detail);
     else if (code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE)
         exchange_fail(exchange, 0, PAWL_BAD_CONFIG,
                       "%s; the files in \"tls\" must be readable PEM, without a passphrase",
