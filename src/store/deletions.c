@@ -3,7 +3,11 @@
 /* Whether a row's absence from the round can mean that it is gone. */
 static bool saw_everything(const struct table *table, const struct finished_round *round)
 {
-    if (table->mode != MODE_REPLACE || round->edited || (table->incremental && round->marked))
+    if (table->mode != MODE_REPLACE || round->edited)
+        return false;
+
+    /* A watermark that is past the last window leaves no walk to bear its mark. */
+    if (table->incremental && (round->marked || round->walks == 0))
         return false;
 
     /* Which rows belong to a skipped batch is not known, as batches differ from round to round. */

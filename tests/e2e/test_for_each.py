@@ -267,3 +267,13 @@ def test_only_changed_sees_a_parent_table_that_was_dropped_and_filled_again(pawl
     family.parents = records("d")
     pawl.run()
     assert feed.asked("group")[-1] == "d"
+
+
+def test_a_watermark_past_the_last_window_deletes_nothing(pawl, serve):
+    server = serve(lambda request: records(1, at="2024-06-01T00:00:00Z"))
+    windows = {"from": "{{since}}", "to": "2024-01-02", "step": "1d"}
+    pawl.table(server.url, for_each={"windows": windows}, params={"from": "{{each.from}}"},
+               incremental={"field": "at", "start": "2024-01-01"}, mode="replace")
+    pawl.run()
+    pawl.run("--allow-shrink")
+    assert pawl.ids() == [1] and len(server.requests) == 1
