@@ -200,12 +200,34 @@ static bool save_history(struct promoter *promoter, struct error *err)
                   insert.data, promoter->now, name);
 }
 
-static bool upsert_changes(struct promoter *promoter, struct error *err)
+/* Copies columns, a list, to the rows whose staged versions meet condition. Staging leads the
+ * join, so that a small round does not scan a large table. */
+static bool update_rows(struct promoter *promoter, const char *columns, const char *condition,
+                        struct error *err)
 {
     const struct collection *collection = promoter->store->collection;
+    const char *same_key = promoter->round.same_key.data;
+
+    return db_run(promoter->store->db, err,
+                  "UPDATE \"%w\" AS t SET (%s) = (SELECT %s FROM \"%w\" s WHERE %s)"
+                  " WHERE t._rowid_ IN"
+                  " (SELECT t._rowid_ FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE %s)",
+                  collection->table->name, columns, columns, collection->staging_name, same_key,
+                  collection->staging_name, collection->table->name, same_key, condition);
+}
+
+/* One upsert is quickest. But it would show each changed row to a BEFORE INSERT trigger, and turn
+ * the OR REPLACE or OR IGNORE in an UPDATE trigger into OR ABORT. */
+static bool write_changes(struct promoter *promoter, struct error *err)
+{
+    sqlite3 *db = promoter->store->db;
+    const struct collection *collection = promoter->store->collection;
+    const char *name = collection->table->name;
     AUTO(buffer_done) struct buffer keys = {0};
     AUTO(buffer_done) struct buffer values = {0};
     AUTO(buffer_done) struct buffer updates = {0};
+    AUTO(buffer_done) struct buffer insert = {0};
+    int64_t has_trigger = 0;
 
     columns_add_keys(collection, "\"%w\"", ", ", &keys);
     add_version_columns(collection, ", \"%w\"", &values);
@@ -214,23 +236,27 @@ static bool upsert_changes(struct promoter *promoter, struct error *err)
         buffer_add_string(&values, ", _item");
         buffer_add_string(&updates, ", _item = excluded._item");
     }
-    return db_run(promoter->store->db, err,
-                  "INSERT INTO \"%w\" (%s%s, _first_seen_at)"
-                  " SELECT %s%s, _first_seen_at FROM \"%w\" s"
-                  " WHERE " STAGED_CHANGE " ON CONFLICT (%s) DO UPDATE SET %s",
-                  collection->table->name, keys.data, values.data, keys.data, values.data,
-                  collection->staging_name, keys.data, updates.data + strlen(", "));
+    db_format(&insert,
+              "INSERT INTO \"%w\" (%s%s, _first_seen_at)"
+              " SELECT %s%s, _first_seen_at FROM \"%w\" s WHERE " STAGED_CHANGE,
+              name, keys.data, values.data, keys.data, values.data, collection->staging_name);
+    if (!db_integer(db, &has_trigger, err,
+                    "SELECT 1 FROM sqlite_schema"
+                    " WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
+                    name))
+        return false;
+    if (!has_trigger)
+        return db_run(db, err, "%s ON CONFLICT (%s) DO UPDATE SET %s", insert.data, keys.data,
+                      updates.data + strlen(", "));
+    return update_rows(promoter, values.data + strlen(", "), STAGED_CHANGE, err) &&
+           db_run(db, err, "%s AND NOT EXISTS (SELECT 1 FROM \"%w\" t WHERE %s)", insert.data, name,
+                  promoter->round.same_key.data);
 }
 
 /* A row can move to another item without changing. */
 static bool update_items(struct promoter *promoter, struct error *err)
 {
-    const struct collection *collection = promoter->store->collection;
-
-    return db_run(promoter->store->db, err,
-                  "UPDATE \"%w\" AS t SET _item = s._item FROM \"%w\" s"
-                  " WHERE %s AND " STAGED_UNCHANGED " AND t._item IS NOT s._item",
-                  collection->table->name, collection->staging_name, promoter->round.same_key.data);
+    return update_rows(promoter, "_item", STAGED_UNCHANGED " AND t._item IS NOT s._item", err);
 }
 
 /* Whether staging can take the table's place with no one the wiser: it has a new version of each
@@ -270,7 +296,7 @@ static bool apply_changes(struct promoter *promoter, struct error *err)
     return db_run(promoter->store->db, err, "DELETE FROM \"%w\" WHERE _rowid_ IN _pawl_doomed",
                   collection->table->name) &&
            (promoter->counts.inserted + promoter->counts.updated == 0 ||
-            upsert_changes(promoter, err)) &&
+            write_changes(promoter, err)) &&
            (!collection->has_items || update_items(promoter, err));
 }
 

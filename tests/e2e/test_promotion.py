@@ -242,3 +242,23 @@ def test_a_row_that_a_user_put_in_place_of_another_survives_a_round_that_changes
     pawl.execute("UPDATE items SET id = 9999 WHERE id = 1")
     pawl.run()
     assert pawl.ids() == upto(1500) + [9999]
+
+
+def test_a_users_trigger_keeps_its_own_conflict_policy_and_sees_no_false_insert(pawl, feed):
+    feed.rows = records(1, 2, 3, v=0)
+    feed.job()
+    pawl.run()
+    pawl.execute("""
+        CREATE TABLE latest (id PRIMARY KEY, v);
+        CREATE TABLE arrivals (id);
+        CREATE TRIGGER note AFTER UPDATE ON items
+            BEGIN INSERT OR REPLACE INTO latest VALUES (new.id, new.v); END;
+        CREATE TRIGGER greet BEFORE INSERT ON items
+            BEGIN INSERT INTO arrivals VALUES (new.id); END;
+    """)
+    for v in (1, 2):
+        feed.rows = records(1, v=v) + records(2, 3, 4, v=0)
+        pawl.run()
+    assert pawl.query("SELECT * FROM latest") == [(1, 2)]
+    assert pawl.column("SELECT id FROM arrivals") == [4]
+    assert pawl.query("SELECT id, v FROM items") == [(1, 2), (2, 0), (3, 0), (4, 0)]
