@@ -114,7 +114,8 @@ static bool connect_to(struct store *store, struct error *err)
 }
 
 /* Page commits need not reach the disk: rows and cursor roll back together. Debian turns
- * secure_delete on, which would write zeros over all of staging. */
+ * secure_delete on, which would write zeros over all of staging. With foreign keys on, as some
+ * builds have them, replacing a table would delete the users' rows that refer to it. */
 static bool configure(sqlite3 *db, struct error *err)
 {
     return db_run(db, err,
@@ -122,6 +123,7 @@ static bool configure(sqlite3 *db, struct error *err)
                   "PRAGMA journal_mode = WAL;"
                   "PRAGMA synchronous = NORMAL;"
                   "PRAGMA secure_delete = OFF;"
+                  "PRAGMA foreign_keys = OFF;"
                   "PRAGMA legacy_alter_table = ON;"
                   "PRAGMA cache_size = -6144;"
                   "PRAGMA journal_size_limit = 134217728");
