@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "engine/paging.h"
 #include "net/hints.h"
 
 static bool has_data(const struct response *response)
@@ -117,7 +118,7 @@ static bool find_cursor(struct flight *flight, struct place place, struct error 
     const struct paging *paging = &flight->context->table->paging;
     struct bindings *bindings = &flight->bindings;
 
-    if (paging->type == PAGING_PAGE || paging->type == PAGING_OFFSET) {
+    if (paging_is_counted(paging)) {
         bindings->cursor = value_integer(&flight->arena, place.position);
         return true;
     }

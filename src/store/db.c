@@ -149,6 +149,13 @@ struct text db_text(sqlite3_stmt *statement, int column)
     return (struct text){data, (size_t)sqlite3_column_bytes(statement, column)};
 }
 
+const char *db_copy_string(struct arena *arena, sqlite3_stmt *statement, int column)
+{
+    struct text text = db_text(statement, column);
+
+    return text.data ? arena_copy(arena, text).data : NULL;
+}
+
 bool txn_begin(struct txn *txn, sqlite3 *db, struct error *err)
 {
     txn->db = db;

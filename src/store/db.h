@@ -2,6 +2,7 @@
  * name. Private to the store. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 #include <sqlite3.h>
@@ -39,6 +40,9 @@ void db_bind_string(sqlite3_stmt *statement, int parameter, const char *string);
 
 /* Borrowed until the next step. No data for null. */
 struct text db_text(sqlite3_stmt *statement, int column);
+
+/* A copy in arena; NULL for null. */
+const char *db_copy_string(struct arena *arena, sqlite3_stmt *statement, int column);
 
 /* Declare as AUTO(txn_rollback_if_open) struct txn txn = {0}. */
 struct txn {

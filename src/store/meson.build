@@ -1,4 +1,5 @@
 sources += files(
+  'collection.c',
   'columns.c',
   'cursor_file.c',
   'db.c',
@@ -9,6 +10,7 @@ sources += files(
   'lock.c',
   'page.c',
   'promote.c',
+  'publish.c',
   'reader.c',
   'retype.c',
   'round.c',

@@ -74,6 +74,10 @@ MUST_USE bool tables_check_free(sqlite3 *db, const char *name, struct error *err
 /* tables.c: the same for all that the job needs, in a database that pawl has not used yet. */
 MUST_USE bool tables_check_job_fits(sqlite3 *db, const struct pawl_job *job, struct error *err);
 
+/* tables.c: records the open table, discards what a change to it or to the job has outdated, and
+ * tells the collection which round is next. */
+MUST_USE bool tables_register(struct store *store, struct error *err);
+
 /* round.c: inside a transaction, removes all of the table's unfinished round. */
 MUST_USE bool round_forget(sqlite3 *db, const char *table, struct error *err);
 

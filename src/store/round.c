@@ -189,22 +189,15 @@ bool store_find_mark(struct store *store, struct text name, struct arena *arena,
     return db_finish(collection->find_mark, err);
 }
 
-static const char *copy_column(struct arena *arena, sqlite3_stmt *query, int column)
-{
-    struct text text = db_text(query, column);
-
-    return text.data ? arena_copy(arena, text).data : NULL;
-}
-
 static struct walk_state read_walk(struct arena *arena, sqlite3_stmt *query)
 {
     return (struct walk_state){
         .id = sqlite3_column_int64(query, 0),
-        .items = copy_column(arena, query, 1),
-        .each = copy_column(arena, query, 2),
-        .mark = copy_column(arena, query, 3),
-        .next_mark = copy_column(arena, query, 4),
-        .cursor = copy_column(arena, query, 5),
+        .items = db_copy_string(arena, query, 1),
+        .each = db_copy_string(arena, query, 2),
+        .mark = db_copy_string(arena, query, 3),
+        .next_mark = db_copy_string(arena, query, 4),
+        .cursor = db_copy_string(arena, query, 5),
         .pages = sqlite3_column_int64(query, 6),
         .received = sqlite3_column_int64(query, 7),
         .page_size = sqlite3_column_int64(query, 8),

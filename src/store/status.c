@@ -18,13 +18,6 @@ static int64_t instant_at(sqlite3_stmt *query, int column)
     return text.data && instant_parse(text, &instant) ? instant : 0;
 }
 
-static const char *string_at(struct arena *arena, sqlite3_stmt *query, int column)
-{
-    struct text text = db_text(query, column);
-
-    return text.data ? arena_copy(arena, text).data : NULL;
-}
-
 static void read_run(struct arena *arena, sqlite3_stmt *query, struct run_record *run)
 {
     int64_t *counts[] = {&run->pages,    &run->records, &run->requests,  &run->retries,
@@ -33,9 +26,9 @@ static void read_run(struct arena *arena, sqlite3_stmt *query, struct run_record
 
     run->started_at = instant_at(query, 0);
     run->ended_at = instant_at(query, 1);
-    run->outcome = string_at(arena, query, 2);
+    run->outcome = db_copy_string(arena, query, 2);
     run->exit_code = sqlite3_column_int(query, 3);
-    run->error = string_at(arena, query, 4);
+    run->error = db_copy_string(arena, query, 4);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         *counts[i] = sqlite3_column_int64(query, 5 + (int)i);
 }
@@ -71,7 +64,7 @@ static bool read_summary(struct store_reader *reader, struct arena *arena,
         status->name);
 
     if (query && db_next(query)) {
-        const char *mark = string_at(arena, query, 3);
+        const char *mark = db_copy_string(arena, query, 3);
 
         status->rows = sqlite3_column_int64(query, 0);
         status->round = sqlite3_column_int64(query, 1);
@@ -121,7 +114,7 @@ bool reader_waits(struct store_reader *reader, struct arena *arena,
         if (!waits)
             waits = ARENA_NEW(arena, struct host_state, (size_t)sqlite3_column_int64(query, 0));
         waits[(*count)++] = (struct host_state){
-            .origin = string_at(arena, query, 1),
+            .origin = db_copy_string(arena, query, 1),
             .wait_until = sqlite3_column_double(query, 2),
             .open_until = sqlite3_column_double(query, 3),
             .failures = sqlite3_column_int(query, 4),
