@@ -11,14 +11,16 @@ static const char NEXT_NAMES[] =
     " nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker"
     " nextoffset aftercursor afterurl continue continuation continuationtoken"
     " nextcontinuationtoken resumptiontoken lastevaluatedkey ";
+static const char TOTAL_NAMES[] = " totalcount totalresults totalitems totalrecords totalelements"
+                                  " totalentries odatacount numbermatched ";
 static const char *const NAMES[] = {
     [SIGN_NEXT] = NEXT_NAMES,
     [SIGN_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
     [SIGN_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
     [SIGN_LAST] = " islast islastpage endofstream ",
-    [SIGN_TOTAL] = " totalcount totalresults totalitems totalrecords totalelements odatacount ",
+    [SIGN_TOTAL] = TOTAL_NAMES,
     [SIGN_COUNT] = " count total numfound totalhits totalrows ",
-    [SIGN_PAGES] = " totalpages pagecount ",
+    [SIGN_PAGES] = " totalpages pagecount nbpages ",
 };
 
 /* Beside one of these, "total" and "pages" are about paging too. */
@@ -87,6 +89,23 @@ static bool find_kind(struct text name, bool has_position, enum sign_kind *kind)
     return false;
 }
 
+/* [{"rel": "next", "href": …}], in which the next link has no fixed place. */
+static bool lists_next_link(const struct value *links)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct json_children children = json_children(links);
+    const struct value *link = NULL;
+
+    for (int i = 0; i < MAX_CHILDREN && (link = json_next(&children, &arena, 1)); i++) {
+        const struct value *relation = value_member(link, "rel");
+
+        if (relation && text_is(relation->text, "next") &&
+            !value_is_blank(value_member(link, "href")))
+            return true;
+    }
+    return false;
+}
+
 static bool is_step(const struct step *step, const struct value *child, int64_t index)
 {
     return step->kind == STEP_ALL ||
@@ -121,6 +140,8 @@ static void search_in(struct search *search, const struct value *container, cons
 
         if (!toward && find_kind(child->name, has_position, &kind) && has_substance(kind, child))
             add_sign(search, (struct sign){kind, at, child->name.data, child, NULL});
+        if (!toward && text_is_among(child->name, " links link ") && lists_next_link(child))
+            add_sign(search, (struct sign){SIGN_PARTIAL, at, "", child, NULL});
         if (value_is_container(child))
             search_in(search, child, at, depth + 1, toward);
     }
@@ -150,7 +171,7 @@ static void look_at_range(struct search *search, struct document *document)
 
     if (slash && number_integer((struct text){dash + 1, (size_t)(slash - dash - 1)}, &last) &&
         number_integer(text_of(slash + 1), &total) && total > 0 && last < total - 1)
-        add_sign(search, (struct sign){SIGN_RANGE, selector, "", range, NULL});
+        add_sign(search, (struct sign){SIGN_PARTIAL, selector, "", range, NULL});
 }
 
 const struct sign *signs_find(struct document *document, const struct table *table,
@@ -176,19 +197,34 @@ const struct sign *signs_find(struct document *document, const struct table *tab
     return first;
 }
 
+bool sign_is_flag(const struct sign *sign)
+{
+    return sign->kind == SIGN_MORE || sign->kind == SIGN_LAST;
+}
+
+bool sign_shows_more(const struct sign *sign, int64_t records)
+{
+    if (sign_is_flag(sign))
+        return (sign->value->type == VALUE_TRUE) == (sign->kind == SIGN_MORE);
+    if (sign->kind == SIGN_TOTAL || sign->kind == SIGN_PAGES)
+        return exceeds(sign->value, sign->kind == SIGN_TOTAL ? records : 1);
+    return sign->kind == SIGN_NEXT || sign->kind == SIGN_PARTIAL;
+}
+
 const char *signs_of_more(const struct sign *signs, int64_t records)
 {
     const char *found = NULL;
+    bool denied = false;
 
     for (const struct sign *sign = signs; sign; sign = sign->next) {
-        bool flag = sign->kind == SIGN_MORE || sign->kind == SIGN_LAST;
+        bool more = sign_shows_more(sign, records);
 
-        if (flag && (sign->value->type == VALUE_TRUE) == (sign->kind == SIGN_LAST))
-            return NULL;
-        if (!found && (flag || sign->kind == SIGN_NEXT || sign->kind == SIGN_RANGE ||
-                       (sign->kind == SIGN_TOTAL && exceeds(sign->value, records)) ||
-                       (sign->kind == SIGN_PAGES && exceeds(sign->value, 1))))
+        /* A flag that says otherwise may be about another list in the reply. */
+        if (more && sign_is_flag(sign))
+            return sign->selector;
+        denied |= sign_is_flag(sign);
+        if (more && !found)
             found = sign->selector;
     }
-    return found;
+    return denied ? NULL : found;
 }

@@ -5,14 +5,14 @@
 #include "decode/document.h"
 
 enum sign_kind {
-    SIGN_NEXT,   /* a link or cursor to the next page */
-    SIGN_CURSOR, /* perhaps that, and perhaps just this page's own */
-    SIGN_MORE,   /* a flag that is true while pages follow */
-    SIGN_LAST,   /* one that is true on the last page */
-    SIGN_TOTAL,  /* the number of records in all */
-    SIGN_COUNT,  /* perhaps that, and perhaps something else */
-    SIGN_PAGES,  /* the number of pages */
-    SIGN_RANGE,  /* a Content-Range that stops short of its total */
+    SIGN_NEXT,    /* a link or cursor to the next page */
+    SIGN_CURSOR,  /* perhaps that, and perhaps just this page's own */
+    SIGN_MORE,    /* a flag that is true while pages follow */
+    SIGN_LAST,    /* one that is true on the last page */
+    SIGN_TOTAL,   /* the number of records in all */
+    SIGN_COUNT,   /* perhaps that, and perhaps something else */
+    SIGN_PAGES,   /* the number of pages */
+    SIGN_PARTIAL, /* shows more pages, but is nothing that a selector could follow */
 };
 
 struct sign {
@@ -27,6 +27,12 @@ struct sign {
 const struct sign *signs_find(struct document *document, const struct table *table,
                               struct arena *arena);
 
-/* The selector of one that plainly shows more than that many records. NULL if none does, or if a
- * flag says that this page is the last. */
+/* Whether it is true or false: SIGN_MORE or SIGN_LAST. */
+bool sign_is_flag(const struct sign *sign);
+
+/* Whether it plainly shows more than that many records. */
+bool sign_shows_more(const struct sign *sign, int64_t records);
+
+/* The selector of one that does. NULL if there is none, or if the reply has flags and all of them
+ * say that this page is the last. */
 const char *signs_of_more(const struct sign *signs, int64_t records);

@@ -176,7 +176,9 @@ def test_a_long_walk_over_known_records_is_no_loop(pawl, feed):
 
 @pytest.mark.parametrize("hint", [
     {"next": "/items?page=2"}, {"next_cursor": "abc"}, {"has_more": True},
-    {"meta": {"nextPageToken": "abc"}},
+    {"meta": {"nextPageToken": "abc"}}, {"facets": {"has_more": False}, "has_more": True},
+    {"links": [{"rel": "self", "href": "/"}, {"rel": "next", "href": "/2"}]},
+    {"numberMatched": 2}, {"nbPages": 2},
 ])
 def test_plain_signs_of_more_pages_need_paginate(pawl, serve, hint):
     server = serve(lambda request: {"items": records(1), **hint})
@@ -192,6 +194,7 @@ def test_plain_signs_of_more_pages_need_paginate(pawl, serve, hint):
 @pytest.mark.parametrize("body", [
     {"items": records(1), "next": None, "has_more": False},
     {"items": records(1, next="/2", has_more=True)},
+    {"items": records(1), "links": [{"rel": "self", "href": "/"}, {"rel": "next", "href": None}]},
 ])
 def test_one_page_needs_no_paginate(pawl, serve, body):
     pawl.table(serve(chain(body)).url, records="$.items")
