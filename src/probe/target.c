@@ -9,9 +9,15 @@
 
 enum { MAX_NAME_BYTES = 60 };
 
-static const char CREDENTIAL_PARAMS[] = " key apikey appkey appid accesskey token apitoken"
-                                        " accesstoken authtoken privatetoken auth password secret"
-                                        " clientsecret signature sig ";
+/* Not every "key" or "token" is one: sort_key and page_token are not. */
+static const char CREDENTIAL_PARAMS[] =
+    " key appid token auth sig pwd pass jwt userkey wskey clientkey licensekey usertoken ";
+static const char *const CREDENTIAL_ENDINGS[] = {
+    "apikey",      "appkey",     "accesskey",       "authkey",       "secretkey",
+    "consumerkey", "privatekey", "subscriptionkey", "apitoken",      "apptoken",
+    "accesstoken", "authtoken",  "privatetoken",    "securitytoken", "sessiontoken",
+    "password",    "passwd",     "secret",          "signature",     "credential",
+};
 
 /* As secrets, their everyday values would be blanked out of the records. */
 static const char PLAIN_HEADERS[] = " accept acceptlanguage acceptencoding contenttype useragent"
@@ -31,6 +37,29 @@ static const char *to_identifier(struct arena *arena, struct text text, int (*to
             buffer_add_char(&name, (char)to_case(c));
     }
     return arena_copy(arena, buffer_text(&name)).data;
+}
+
+/* Whatever the name's case and punctuation. */
+static bool name_ends_in(struct text name, const char *word)
+{
+    size_t left = strlen(word);
+
+    for (size_t i = name.length; i > 0 && left > 0; i--) {
+        unsigned char c = (unsigned char)name.data[i - 1];
+
+        if (isalnum(c) && tolower(c) != word[--left])
+            return false;
+    }
+    return left == 0;
+}
+
+static bool is_credential_param(struct text name)
+{
+    for (size_t i = 0; i < COUNT_OF(CREDENTIAL_ENDINGS); i++) {
+        if (name_ends_in(name, CREDENTIAL_ENDINGS[i]))
+            return true;
+    }
+    return text_is_among(name, CREDENTIAL_PARAMS);
 }
 
 /* The last part of the path that is a word, without its extension. */
@@ -105,7 +134,7 @@ static void read_url(struct probe *probe, const char *url)
     for (struct pair *pair = query.first; pair; pair = pair->next) {
         size_t start = strcspn(arena_copy(arena, pair->text).data, "=") + 1;
 
-        if (start < pair->text.length && text_is_among(text_of(pair->name), CREDENTIAL_PARAMS))
+        if (start < pair->text.length && is_credential_param(text_of(pair->name)))
             pair->text = text_of(arena_printf(
                 arena, "%.*s%s", (int)start, pair->text.data,
                 to_secret(probe, pair->name, unescaped(arena, text_after(pair->text, start)))));
@@ -118,7 +147,7 @@ static const char *header_template(struct probe *probe, struct text name, struct
     const char *space = memchr(value.data, ' ', value.length);
     size_t scheme = space ? (size_t)(space + 1 - value.data) : 0;
 
-    if (text_is_among(name, PLAIN_HEADERS) || strcasestr(name.data, "version"))
+    if (text_is_among(name, PLAIN_HEADERS) || name_ends_in(name, "version"))
         return arena_copy(&probe->arena, value).data;
     if (strcasecmp(name.data, "Authorization") != 0)
         return to_secret(probe, name.data, value);
