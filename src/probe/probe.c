@@ -64,6 +64,18 @@ static void choose_key(struct probe *probe, const struct sample *first, const st
                 : "Set \"key\" to the field or fields that identify one");
 }
 
+/* In {"2027-01-01": {"rain": 0}, …} the name is all that tells one record from another. */
+static bool check_names_are_spare(const struct draft *draft, struct error *err)
+{
+    const char *last_step = draft->records ? strrchr(draft->records, '.') : NULL;
+
+    return !last_step || strcmp(last_step, ".*") != 0 || strcmp(draft->key, "_hash") != 0 ||
+           error_set(err, PAWL_BAD_DATA,
+                     "the records are listed under names, which this job does not keep, and no "
+                     "field stands in for them, so equal records would become one row. Set "
+                     "\"key\", or remove \"records\" to keep the reply whole");
+}
+
 static bool work_out(struct probe *probe, struct buffer *job, struct error *err)
 {
     AUTO(sample_done) struct sample first = {0};
@@ -92,8 +104,9 @@ static bool work_out(struct probe *probe, struct buffer *job, struct error *err)
     choose_key(probe, &first, &second,
                !probe->draft.paginate && !unfollowed && first.count <= SAMPLE_RECORDS);
     draft_write(&probe->draft, false, job);
-    return !unfollowed ||
-           error_set(err, PAWL_BAD_DATA,
+    if (!unfollowed)
+        return check_names_are_spare(&probe->draft, err);
+    return error_set(err, PAWL_BAD_DATA,
                      "the reply shows more pages (%s), but no usual way to ask for them worked, "
                      "so this job is not complete. Add \"paginate\"; see man pawl-job",
                      unfollowed);

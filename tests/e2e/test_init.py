@@ -121,6 +121,49 @@ def test_a_parameter_that_would_skip_records_is_not_taken(pawl, serve):
     assert "paginate" not in init(pawl, server.url, expect=65)[0]
 
 
+@pytest.mark.parametrize("aside", [
+    {"facets": {"has_more": False}}, {"job": {"is_last": True}}, {"attachment": {"page_count": 1}},
+    {"pageCount": SIZE}, {"count": SIZE + 1},
+])
+def test_what_only_looks_like_an_ending_does_not_cut_the_job_short(pawl, serve, aside):
+    rows = records(*upto(14))
+    init(pawl, serve(lambda r: {
+        "items": page_at((int(r.query.get("page", 1)) - 1) * SIZE, rows), **aside}).url)
+    pawl.run()
+    assert pawl.ids() == upto(14)
+
+
+def test_a_count_of_pages_is_kept_where_the_server_repeats_its_last_page(pawl, serve):
+    settings, _ = init(pawl, serve(lambda r: {
+        "items": page_at((min(int(r.query.get("page", 1)), 3) - 1) * SIZE), "total_pages": 3}).url)
+    pawl.run()
+    assert settings["paginate"]["pages"] == "$.total_pages" and pawl.ids() == upto(8)
+
+
+def test_page_one_is_not_the_start_where_there_is_a_page_zero(pawl, serve):
+    init(pawl, serve(lambda r: page_at(int(r.query["page"]) * SIZE)).url + "?page=1")
+    pawl.run()
+    assert pawl.ids() == upto(8)
+
+
+def test_offsets_may_count_from_one(pawl, serve):
+    rows = records(*upto(9))
+    init(pawl, serve(lambda r: {
+        "total_count": 9, "items": page_at(max(int(r.query.get("start", 1)) - 1, 0), rows)}).url)
+    pawl.run()
+    assert pawl.ids() == upto(9)
+
+
+@pytest.mark.parametrize("query, warned", [("page=2", True), ("offset=3", True), ("page=1", False)])
+def test_a_url_that_starts_midway_is_pointed_out(pawl, feed, query, warned):
+    assert ("leaves out" in init(pawl, f"{feed.server.url}?{query}")[1]) == warned
+
+
+def test_records_that_only_their_names_tell_apart_are_not_passed_as_whole(pawl, serve):
+    days = {f"2024-01-0{n}": {"rain": 0} for n in upto(4)}
+    assert "names" in init(pawl, serve(lambda request: {"days": days}).url, expect=65)[1]
+
+
 @pytest.mark.parametrize("row, key", [
     (lambda n: {"customer_id": n, "item_id": n}, "item_id"),
     (lambda n: {"id": n % SIZE, "uuid": f"u{n}"}, "uuid"),
@@ -193,6 +236,15 @@ def test_credentials_become_secrets_and_reach_the_server(pawl, serve):
         assert list(map(request.headers.get, ["Authorization", "X-Key", "Accept", "X-Mine"])) == [
             "Basic YW5uOnBhc3Mgd29yZDE=", "header-secret", "text/json", "from-the-environment"]
     assert pawl.ids("orders") == upto(8)
+
+
+def test_credentials_are_known_by_the_end_of_their_names(pawl, serve):
+    names = ["consumer_secret", "hapikey", "oauth_token", "subscription-key", "X-Amz-Signature"]
+    query = "".join(f"&{name}=hush{n}" for n, name in enumerate(names))
+    settings, log = init(pawl, serve(lambda request: ROWS).url + "?sort_key=id" + query, "-v",
+                         "-H", "X-Conversion-Key: hush", "-H", "Api-Version: 2")
+    assert "hush" not in str(settings) + log
+    assert "sort_key=id" in settings["url"] and settings["headers"]["Api-Version"] == "2"
 
 
 def test_names_from_the_server_cannot_steer_a_terminal(pawl, serve):
