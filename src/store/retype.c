@@ -117,7 +117,8 @@ static bool edit_in_place(sqlite3 *db, const char *table, const char *definition
            (!has_users_index || db_run(db, err, "REINDEX main.\"%w\"", table));
 }
 
-/* The connection's legacy_alter_table keeps views and foreign keys pointing at the name. */
+/* The manual warns against renaming the old table first, since views and foreign keys would follow
+ * it. They do not on this connection, which has legacy_alter_table on and foreign_keys off. */
 static bool rebuild(sqlite3 *db, const char *table, const char *definition, struct error *err)
 {
     AUTO(buffer_done) struct buffer columns = {0};

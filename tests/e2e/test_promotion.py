@@ -85,6 +85,23 @@ def test_users_objects_survive_and_their_triggers_see_just_the_changes(pawl, fee
         pawl.execute("UPDATE items SET mine = ''")
 
 
+@pytest.mark.parametrize("new", [{"id": 3, "v": "text"}, {"id": "text", "v": 0.5}])
+def test_users_objects_survive_a_rebuild_and_see_nothing_of_it(pawl, serve, new):
+    server = serve(chain(records(1, v=2.0)))
+    pawl.table(server.url)
+    pawl.run()
+    pawl.execute(USERS_OBJECTS + DANGLING_VIEW)
+    schema = """SELECT name, rtrim(sql, char(10)) FROM sqlite_schema
+                WHERE name LIKE 'my%' OR name = 'notes' ORDER BY 1"""
+    before = pawl.query(schema)
+    server.handler = chain([new])
+    pawl.run()
+    assert pawl.query(schema) == before
+    assert repr(pawl.query("SELECT v, mine FROM my_view WHERE id = 1")) == "[(2.0, 'kept')]"
+    assert pawl.query("SELECT * FROM audit") == [("insert", new["id"])]
+    assert pawl.column("SELECT item FROM notes") == [1]
+
+
 def test_a_new_field_does_not_take_over_a_users_column(pawl, feed):
     feed.job()
     pawl.run()
