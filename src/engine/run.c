@@ -185,6 +185,24 @@ static void run_table(struct tour *tour, size_t index)
     context->table = NULL;
 }
 
+/* While runs keep spending their budget, finished tables stay skipped, or the last might never get
+ * a turn. One table's long wait, though, must not hold up the others for more than a run. */
+static bool stop_skipping(struct tour *tour, bool paused, struct error *err)
+{
+    const struct pawl_job *job = tour->job;
+    struct error spent;
+
+    if (paused && !context_may_go_on(&tour->context, &spent))
+        return true;
+    for (size_t i = 0; i < job->table_count; i++) {
+        if (run_includes(job, tour->context.options, &job->tables[i]) &&
+            (!paused || tour->ahead[i]) &&
+            !store_clear_ahead(tour->context.store, &job->tables[i], err))
+            return false;
+    }
+    return true;
+}
+
 static bool run_tables(struct tour *tour, struct error *err)
 {
     const struct pawl_job *job = tour->job;
@@ -202,12 +220,7 @@ static bool run_tables(struct tour *tour, struct error *err)
             run_table(tour, i);
         paused |= tour->statuses[i] == PAWL_PAUSED;
     }
-    for (size_t i = 0; !paused && i < job->table_count; i++) {
-        if (run_includes(job, options, &job->tables[i]) &&
-            !store_clear_ahead(tour->context.store, &job->tables[i], err))
-            return false;
-    }
-    return true;
+    return stop_skipping(tour, paused, err);
 }
 
 static enum pawl_status report(const struct error *result, struct pawl_error *error)

@@ -170,6 +170,11 @@ bool txn_commit(struct txn *txn, struct error *err)
 void txn_rollback_if_open(struct txn *txn)
 {
     /* After some failures SQLite has rolled back by itself. */
-    if (txn->db && !sqlite3_get_autocommit(txn->db))
-        sqlite3_exec(txn->db, "ROLLBACK", NULL, NULL, NULL);
+    if (!txn->db || sqlite3_get_autocommit(txn->db))
+        return;
+    sqlite3_exec(txn->db, "ROLLBACK", NULL, NULL, NULL);
+
+    /* Only a lack of memory can keep that from ending the transaction. */
+    if (!sqlite3_get_autocommit(txn->db))
+        memory_exhausted();
 }

@@ -221,6 +221,12 @@ def test_a_budget_spans_tables_and_the_next_run_skips_the_finished_ones(pawl, fe
         assert walked(feed) == paths
 
 
+def test_a_table_that_has_to_wait_holds_the_others_back_for_one_run_only(pawl, feed, serve):
+    waiting = serve(lambda request: Reply("", 429, {"Retry-After": "3600"}))
+    pawl.job({"items": feed.settings(), "slow": {"url": waiting.url, "key": "id"}})
+    assert [pawl.summary(expect=75)["outcome"] for _ in range(3)] == ["done", "skipped", "done"]
+
+
 def test_the_run_after_a_kill_skips_the_finished_tables(pawl, feed):
     three_tables(pawl, feed)
     pawl.kill(pawl.hold(feed.server, 5))
