@@ -1,8 +1,25 @@
 #include "store/db.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #include <errno.h>
+
+enum { BUSY_SECONDS = 30, BUSY_POLLS_A_SECOND = 100 };
+
+/* About this thread's latest wait. SQLite reports only that the database was locked. */
+static _Thread_local bool wait_was_cancelled;
+
+static int wait_a_moment(void *cancel, int attempts)
+{
+    wait_was_cancelled = !clock_sleep(1.0 / BUSY_POLLS_A_SECOND, cancel);
+    return !wait_was_cancelled && attempts < BUSY_SECONDS * BUSY_POLLS_A_SECOND;
+}
+
+void db_wait_while_busy(sqlite3 *db, const struct pawl_cancel *cancel)
+{
+    sqlite3_busy_handler(db, wait_a_moment, (void *)cancel);
+}
 
 static const char *advice(int code)
 {
@@ -54,7 +71,7 @@ void db_explain(sqlite3 *db, struct error *err)
     int code = sqlite3_errcode(db) & 0xFF;
     int cause = system_cause(db, code);
 
-    if (code == SQLITE_INTERRUPT)
+    if (code == SQLITE_INTERRUPT || (code == SQLITE_BUSY && wait_was_cancelled))
         error_format(err, PAWL_PAUSED, "stopped on request");
     else if (code == SQLITE_NOMEM)
         error_format(err, PAWL_NO_MEMORY, "out of memory");

@@ -9,6 +9,10 @@
 
 DEFINE_AUTO(sqlite3_stmt, sqlite3_finalize)
 
+/* Has the connection wait up to 30 seconds for another's lock. If cancel, which may be NULL, ends
+ * the wait, the statement fails with PAWL_PAUSED. */
+void db_wait_while_busy(sqlite3 *db, const struct pawl_cancel *cancel);
+
 /* Describes the connection's latest failure in err. */
 void db_explain(sqlite3 *db, struct error *err);
 #define db_fail(db, err) (db_explain(db, err), error_false())

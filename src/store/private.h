@@ -49,7 +49,6 @@ struct store {
     struct collection *collection;
     int64_t run_id;
     sqlite3_stmt *update_run;
-    double busy_since;
     int wal_frames; /* after the last commit */
 };
 

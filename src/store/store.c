@@ -1,10 +1,9 @@
 /* Opening and closing the database. */
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/url.h"
 #include "store/reader_private.h"
 
-enum { BUSY_SECONDS = 30, STEPS_BETWEEN_CHECKS = 20000 };
+enum { STEPS_BETWEEN_CHECKS = 20000 };
 enum { LEAST_WAL_FRAMES = 384, MOST_WAL_FRAMES = 6000 };
 
 static const char FORMAT_1[] = {
@@ -17,16 +16,6 @@ static const char *const MIGRATIONS[] = {FORMAT_1};
 void store_tune_process(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-}
-
-static int wait_while_busy(void *context, int attempts)
-{
-    struct store *store = context;
-
-    if (attempts == 0)
-        store->busy_since = clock_steady();
-    return clock_steady() - store->busy_since < BUSY_SECONDS &&
-           clock_sleep(0.01, store->options.cancel);
 }
 
 /* A short WAL stays in the processor's cache. But where each commit changes many pages, as random
@@ -104,7 +93,7 @@ static bool connect_to(struct store *store, struct error *err)
 
     if (sqlite3_open_v2(store->options.scratch ? ":memory:" : uri, &store->db, flags, NULL))
         return db_fail(store->db, err);
-    sqlite3_busy_handler(store->db, wait_while_busy, store);
+    db_wait_while_busy(store->db, store->options.cancel);
     sqlite3_wal_hook(store->db, checkpoint_if_due, store);
 
     /* Closing would otherwise lock readers out for a moment, and delete the -wal and -shm files,

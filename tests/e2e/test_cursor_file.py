@@ -135,3 +135,31 @@ def test_an_edit_waits_while_other_tables_run(pawl, feed):
     pawl.run("--table", "other")
     pawl.run("--table", "items")
     assert pawl.ids() == [9, 10]
+
+
+@pytest.mark.parametrize("settings, entry, named", [
+    ({}, {"since": 5}, 'no "since"'),
+    (SINCE, {"since": "soon"}, '"since"'),
+    ({"for_each": {"values": [1]}, "params": {"x": "{{each}}"}}, {"cursor": 5}, 'no "cursor"'),
+])
+def test_an_edit_that_cannot_be_obeyed_is_refused(pawl, feed, settings, entry, named):
+    feed.job(**settings)
+    pawl.cursor_file.write_text(json.dumps({"tables": {"items": entry}}))
+    assert named in pawl.run(expect=78).stderr and not feed.server.requests
+
+
+def test_a_new_since_takes_the_walk_back_to_its_first_page(pawl, feed):
+    feed.rows = stamped(*upto(10))
+    feed.job(**SINCE)
+    pawl.run("--max-pages", 2, expect=75)
+    shown = pawl.cursor_file.read_text()
+    pawl.cursor_file.write_text(shown.replace('"since": null', '"since": 40'))
+    pawl.run()
+    assert feed.server.requests[2].query == {"since": "40"} and pawl.ids() == upto(10)[3:]
+
+
+def test_a_resume_from_value_can_be_written_by_hand(pawl, feed):
+    feed.job(incremental={"resume_from": "$.items[-1].id"})
+    pawl.cursor_file.write_text(json.dumps({"tables": {"items": {"since": 8}}}))
+    pawl.run()
+    assert pawl.ids() == [9, 10]

@@ -277,3 +277,34 @@ def test_a_watermark_past_the_last_window_deletes_nothing(pawl, serve):
     pawl.run()
     pawl.run("--allow-shrink")
     assert pawl.ids() == [1] and len(server.requests) == 1
+
+
+def test_a_batch_starts_from_the_lowest_watermark_of_its_items(pawl, serve):
+    def job(values):
+        pawl.table(server.url, params={"g": "{{each}}", "since": "{{since}}"},
+                   incremental={"field": "at", "unit": "number"},
+                   for_each={"values": values, "batch": 2})
+
+    server = serve(lambda r: [{"id": g, "at": int(g) * 10} for g in r.query["g"].split(",")])
+    job([1, 2, 3])
+    pawl.run()
+    job([3, 1, 2, 4])
+    pawl.run()
+    assert [r.query for r in server.requests[2:]] == [{"g": "3,1", "since": "20"}, {"g": "2,4"}]
+
+
+def test_items_from_a_query_keep_their_types(pawl, serve):
+    server = serve(lambda request: records(1))
+    pawl.table(server.url, body={"n": "{{each.n}}", "real": "{{each.r}}", "list": "{{each.l}}"},
+               for_each={"sql": "SELECT 1 AS n, 0.1 AS r, json_array(NULL) AS l, NULL AS other;"})
+    pawl.run()
+    assert server.requests[0].json == {"n": 1, "real": 0.1, "list": [None]}
+
+
+@pytest.mark.parametrize("for_each, status, named", [
+    ({"table": "absent"}, 65, "has not been collected"),
+    ({"sql": "SELECT x'ff'"}, 65, "not text"),
+])
+def test_items_that_cannot_be_listed_are_named(pawl, feed, for_each, status, named):
+    feed.job(for_each=for_each, params={"x": "{{each}}"})
+    assert named in pawl.run(expect=status).stderr and not feed.server.requests

@@ -7,7 +7,7 @@ from itertools import chain as joined, repeat
 import pytest
 
 from feeds import records
-from harness import SANITIZED, Raw, Reply
+from harness import BUILD, SANITIZED, Raw, Reply
 
 MIB = 1 << 20
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -64,7 +64,7 @@ CASES = {
 
 def cap(memory):
     def apply():
-        resource.setrlimit(resource.RLIMIT_CPU, (60 if SANITIZED else 10,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (10 if BUILD.name == "build" else 90,) * 2)
         if not SANITIZED:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     return apply

@@ -4,8 +4,10 @@ import os
 import pty
 import signal
 import socket
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -149,6 +151,29 @@ def test_a_signal_ends_any_wait_and_keeps_progress(pawl, feed, number, waiting):
     pawl.finish(process, expect=75, timeout=10)
     assert pawl.count("items_staging") == 3
     assert pawl.column("SELECT outcome FROM _pawl_runs") == ["paused"]
+
+
+@pytest.mark.parametrize("locked_at", [0, 2])
+def test_a_signal_ends_a_wait_for_another_programs_lock(pawl, feed, locked_at):
+    def handler(request):
+        if len(feed.server.requests) == locked_at:
+            other.execute("BEGIN IMMEDIATE")
+        return feed(request)
+
+    feed.job()
+    pawl.run()
+    feed.server.requests.clear()
+    with closing(sqlite3.connect(pawl.db, check_same_thread=False)) as other:
+        feed.server.handler = handler
+        if not locked_at:
+            other.execute("BEGIN IMMEDIATE")
+        process = pawl.start()
+        wait_until(lambda: other.in_transaction and "pawl-writer\n" in [
+            path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/comm")])
+        process.terminate()
+        pawl.finish(process, expect=75, timeout=10)
+    feed.server.handler = feed
+    assert pawl.summary()["unchanged"] == 10
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
