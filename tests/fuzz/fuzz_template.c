@@ -86,12 +86,14 @@ static void check_secret(struct arena *arena, struct text around, struct text ta
 {
     AUTO(secrets_free_at) struct secrets *secrets = secrets_new();
     AUTO(buffer_done) struct buffer escaped = {0};
+    AUTO(buffer_done) struct buffer concealed = {0};
     const char *secret = arena_printf(arena, "K7Q%sZ9XW4", tail.data);
 
     secrets_add(secrets, "token", text_of(secret));
     url_escape(&escaped, text_of(secret));
+    secrets_conceal(secrets, around, &concealed);
 
-    bool exact = !secrets_found(secrets, around);
+    bool exact = text_equal(around, buffer_text(&concealed));
     const char *spellings[] = {secret, escaped.data};
 
     check_sealing(secrets, around, exact);
