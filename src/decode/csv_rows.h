@@ -31,5 +31,6 @@ struct csv_rows {
 void csv_rows_init(struct csv_rows *rows, struct text text, size_t line, char delimiter);
 void csv_rows_done(struct csv_rows *rows);
 
-/* Reads the next row that is not empty; after the last, row is NULL. Fails with PAWL_BAD_DATA. */
+/* Reads the next row that is not empty; after the last, row.cells is NULL. Fails with
+ * PAWL_BAD_DATA. */
 MUST_USE bool csv_rows_next(struct csv_rows *rows, struct error *err);

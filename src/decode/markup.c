@@ -2,10 +2,10 @@
 
 #include "base/lookup.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/url.h"
 #include "decode/element.h"
 #include "decode/libxml.h"
+#include "decode/survey.h"
 #include "decode/xpath.h"
 #include "job/css.h"
 
@@ -16,14 +16,6 @@ DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
 /* What one evaluation may spend, so that a page cannot make it run for hours. */
 #define BASE_STEPS 200000000UL
 #define STEPS_PER_BYTE 10UL
-
-/* What the records of this document hold at one place: under a name, or as a selector's result. */
-struct shape {
-    bool textual; /* something that is not a number */
-    struct text name;
-    struct lookup *members;
-    struct shape *last_first, *last_next; /* members mostly come in the order that they last did */
-};
 
 struct query {
     xmlXPathCompExpr *compiled;
@@ -234,52 +226,6 @@ const struct value *markup_select(struct document *document, const struct select
     return found->last_child;
 }
 
-/* The shape of the child after the one whose shape is previous, which is NULL for the first. */
-static struct shape *shape_of(struct shape *shape, struct shape *previous,
-                              const struct value *container, const struct value *child,
-                              struct arena *arena)
-{
-    if (container->type == VALUE_ARRAY)
-        return shape;
-
-    struct shape **guess = previous ? &previous->last_next : &shape->last_first;
-
-    if (*guess && text_equal((*guess)->name, child->name))
-        return *guess;
-
-    void **slot = lookup_slot(&shape->members, child->name, arena);
-
-    if (!*slot) {
-        *slot = ARENA_NEW(arena, struct shape, 1);
-        ((struct shape *)*slot)->name = arena_copy(arena, child->name);
-    }
-    return *guess = *slot;
-}
-
-static void survey(struct shape *shape, const struct value *value, struct arena *arena)
-{
-    struct shape *member = NULL;
-
-    if (value->type == VALUE_STRING && value->text.length > 0 && !number_is(value->text))
-        shape->textual = true;
-    VALUE_FOR_EACH(child, value) {
-        member = shape_of(shape, member, value, child, arena);
-        survey(member, child, arena);
-    }
-}
-
-static void make_numbers(struct shape *shape, struct value *value, struct arena *arena)
-{
-    struct shape *member = NULL;
-
-    if (value->type == VALUE_STRING && !shape->textual && number_is(value->text))
-        value->type = VALUE_NUMBER;
-    for (struct value *child = value->child; child; child = child->next) {
-        member = shape_of(shape, member, value, child, arena);
-        make_numbers(member, child, arena);
-    }
-}
-
 static void survey_query(struct document *document, struct query *query)
 {
     AUTO(arena_done) struct arena scratch = {0};
@@ -292,7 +238,7 @@ static void survey_query(struct document *document, struct query *query)
             node->type == XML_NAMESPACE_DECL ? NULL : run_query(document, query, node, &scratch);
 
         if (found)
-            survey(&query->shape, found, &document->arena);
+            survey_add(&query->shape, found, &document->arena);
         if (query->shape.textual && !query->shape.members)
             return;
         arena_clear(&scratch);
@@ -314,7 +260,7 @@ const struct value *markup_select_in(const struct record *record, const struct s
         return NULL;
     if (!query->surveyed)
         survey_query(document, query);
-    make_numbers(&query->shape, found, &document->arena);
+    survey_make_numbers(&query->shape, found, &document->arena);
     return found;
 }
 
@@ -358,7 +304,7 @@ static bool send_nodes(struct sink *sink, const xmlNodeSet *nodes, struct error 
             record_fields(markup, nodes->nodeTab[i], keep ? arena : &sink->scratch);
 
         if (fields)
-            survey(&shape, fields, arena);
+            survey_add(&shape, fields, arena);
         if (keep)
             kept[i] = fields;
         arena_clear(&sink->scratch);
@@ -369,7 +315,7 @@ static bool send_nodes(struct sink *sink, const xmlNodeSet *nodes, struct error 
 
         if (!fields)
             continue;
-        make_numbers(&shape, fields, arena);
+        survey_make_numbers(&shape, fields, arena);
         sink->matched = true;
         if (!sink_send_record(sink, (struct record){fields, fields, .node = nodes->nodeTab[i]},
                               err))

@@ -11,6 +11,7 @@ sources += files(
   'libxml.c',
   'markup.c',
   'sink.c',
+  'survey.c',
   'xml.c',
   'xpath.c',
 )

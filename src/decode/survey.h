@@ -1,0 +1,20 @@
+/* Markup has only text. A survey of all of a document's records tells where that text is always a
+ * number, so that 7 can be stored as one while a column with 007 in it stays text. */
+#pragma once
+
+#include "base/lookup.h"
+#include "base/value.h"
+
+/* What the records of this document hold at one place: under a name, or as a selector's result. */
+struct shape {
+    bool textual; /* something that is not a number */
+    struct text name;
+    struct lookup *members;
+    struct shape *last_first, *last_next; /* members mostly come in the order that they last did */
+};
+
+/* shape starts as all zero, and grows in arena. */
+void survey_add(struct shape *shape, const struct value *value, struct arena *arena);
+
+/* Once every record is added: turns value's strings into numbers wherever all were. */
+void survey_make_numbers(struct shape *shape, struct value *value, struct arena *arena);
