@@ -1,9 +1,5 @@
 #include "base/memory.h"
 
-#include <cjson/cJSON.h>
-#include <curl/curl.h>
-#include <libxml/xmlmemory.h>
-#include <pawl/base.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,16 +21,11 @@ static void *reallocate(void *pointer, size_t size)
     return memory_resize(pointer, size, 1);
 }
 
-/* These libraries report a lack of memory as bad input, or leave out what they had no room for. */
-void pawl_on_out_of_memory(void (*handler)(void))
+const struct allocator MEMORY_ALLOCATOR = {allocate, allocate_zeroed, reallocate};
+
+void memory_set_handler(void (*handler)(void))
 {
     out_of_memory_handler = handler;
-    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
-    xmlMemSetup(free, allocate, reallocate, memory_strdup);
-
-    /* If this fails, so does the call that a run makes, which reports it. */
-    curl_global_init_mem(CURL_GLOBAL_DEFAULT, allocate, free, reallocate, memory_strdup,
-                         allocate_zeroed);
 }
 
 _Noreturn void memory_exhausted(void)

@@ -7,7 +7,16 @@
 
 DEFINE_AUTO(char, free)
 
+/* Calls the handler, if one is set, and aborts. */
 _Noreturn void memory_exhausted(void);
+void memory_set_handler(void (*handler)(void));
+
+/* malloc, calloc and realloc that never fail, for libraries that take their own. */
+extern const struct allocator {
+    void *(*allocate)(size_t size);
+    void *(*allocate_zeroed)(size_t count, size_t size);
+    void *(*reallocate)(void *pointer, size_t size);
+} MEMORY_ALLOCATOR;
 
 /* Returns pointer, which a library has just allocated, unless it is NULL. */
 void *memory_check(void *pointer) __attribute__((returns_nonnull));

@@ -1,4 +1,5 @@
 sources += files(
+  'allocators.c',
   'collect.c',
   'context.c',
   'directions.c',

@@ -11,6 +11,11 @@
  * each look costs a system call for every transfer. */
 #define WORK_INTERVAL 0.001
 
+void net_use_allocator(void)
+{
+    transfers_use_allocator();
+}
+
 struct net *net_new(const struct net_options *options, struct error *err)
 {
     struct transfers *transfers = transfers_new(err);

@@ -77,6 +77,9 @@ struct net_counts {
     int64_t requests, retries;
 };
 
+/* Gives libcurl MEMORY_ALLOCATOR, for the whole process. Call it before all else. */
+void net_use_allocator(void);
+
 /* Copies options. NULL on failure. */
 MUST_USE struct net *net_new(const struct net_options *options, struct error *err);
 

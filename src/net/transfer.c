@@ -38,6 +38,15 @@ struct transfers {
     double attended;
 };
 
+void transfers_use_allocator(void)
+{
+    const struct allocator *ours = &MEMORY_ALLOCATOR;
+
+    /* If this fails, so does the call in transfers_new, which reports it. */
+    curl_global_init_mem(CURL_GLOBAL_DEFAULT, ours->allocate, free, ours->reallocate, memory_strdup,
+                         ours->allocate_zeroed);
+}
+
 struct transfers *transfers_new(struct error *err)
 {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {

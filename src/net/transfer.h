@@ -7,6 +7,8 @@
 struct transfers;
 struct transfer;
 
+void transfers_use_allocator(void);
+
 /* NULL on failure. */
 MUST_USE struct transfers *transfers_new(struct error *err);
 
