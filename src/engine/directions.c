@@ -9,9 +9,6 @@
 
 enum { MAX_CURSOR_BYTES = 1 << 20 };
 
-/* Leaves room to add and multiply without overflow. */
-static const int64_t MAX_COUNT = INT64_C(1) << 53;
-
 static struct response *response_of(struct flight *flight)
 {
     return fetch_result(flight->fetch)->response;
@@ -137,7 +134,7 @@ static bool read_count(struct flight *flight, const char *setting, const struct 
     *count = -1;
     if (!selector || (value_is_blank(value) && !required))
         return true;
-    if (value_to_integer(value, count) && *count >= 0 && *count <= MAX_COUNT)
+    if (value_to_integer(value, count) && *count >= 0 && *count <= PAGING_MAX_COUNT)
         return true;
     return error_set(err, PAWL_BAD_DATA, "paginate.%s (%s) should give a count, but gives %s",
                      setting, selector->source,

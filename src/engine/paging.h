@@ -6,6 +6,9 @@
 /* This many pages in a row with no new key are a loop. */
 #define PAGING_MAX_STALE_PAGES 1000
 
+/* The greatest total or count of pages, which leaves room to add and multiply without overflow. */
+#define PAGING_MAX_COUNT (INT64_C(1) << 53)
+
 struct page_facts {
     int64_t position; /* its number or offset, for those types */
     int64_t records;

@@ -1,13 +1,19 @@
 /* Chooses the flags and counts that end a walk. They are known only by their names, and one that
  * is about something else would end it early with no error, so each has to fit what was seen. */
+#include "engine/paging.h"
 #include "probe/hunt.h"
-
-/* Leaves room to add a start. */
-static const int64_t MAX_COUNT = INT64_C(1) << 53;
 
 static bool pages_by(const struct hunt *hunt, const char *type)
 {
     return text_is(value_member(hunt->found, "type")->text, type);
+}
+
+/* For a reply without records. One that failed, or was never asked for, proves nothing. */
+static bool says_nothing_is_there(const struct response *reply)
+{
+    int status = reply ? reply->status : 0;
+
+    return status / 100 == 2 || status == 400 || status == 404 || status == 416 || status == 422;
 }
 
 /* Whether the page at position last is the last. Past it, some servers give it again. */
@@ -18,7 +24,7 @@ static bool ends_at(struct hunt *hunt, int64_t last, int64_t beyond)
     const char *param = value_member(hunt->found, "param")->text.data;
 
     if (!hunt_get(hunt, hunt_request_at(hunt, param, beyond), &further))
-        return true;
+        return says_nothing_is_there(further.response);
 
     int64_t count = MIN(further.count, SAMPLE_RECORDS);
 
@@ -52,7 +58,7 @@ static bool counts_all(struct hunt *hunt, const struct sign *sign)
     int64_t count = 0;
 
     return value_to_integer(sign->value, &count) && count > (of_pages ? 1 : hunt->first->count) &&
-           count <= MAX_COUNT && again && text_equal(again->text, sign->value->text) &&
+           count <= PAGING_MAX_COUNT && again && text_equal(again->text, sign->value->text) &&
            !numbering_starts_midway(hunt) && is_reached(hunt, count, of_pages);
 }
 

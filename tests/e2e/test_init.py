@@ -114,6 +114,19 @@ def test_pages_that_cannot_be_reached_are_never_passed_over(pawl, serve, reply):
     assert len(server.requests) <= 31 and {r.method for r in server.requests} == {"GET"}
 
 
+def test_a_count_is_not_proved_by_a_request_that_failed(pawl, serve):
+    def answer(request):
+        start = int(request.query.get("offset", 0))
+        return Reply("", 500) if start == 6 and failing else {"count": 6, "items": page_at(start)}
+
+    failing = True
+    settings, _ = init(pawl, serve(answer).url)
+    assert settings["paginate"] == {"type": "offset", "param": "offset"}
+    failing = False
+    pawl.run()
+    assert pawl.ids() == upto(8)
+
+
 def test_a_parameter_that_would_skip_records_is_not_taken(pawl, serve):
     rows = records(*upto(40))
     server = serve(lambda r: {"total_count": 40,
