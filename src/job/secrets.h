@@ -16,8 +16,7 @@ DEFINE_AUTO(struct secrets, secrets_free)
 MUST_USE bool secrets_get(struct secrets *secrets, const char *name, struct text *value,
                           struct error *err);
 
-/* Gives name a value, so that secrets_get need not look for it. Copies value, which is not empty.
- */
+/* Gives name a value, so that secrets_get need not look for it. Copies value, never empty. */
 void secrets_set(struct secrets *secrets, const char *name, struct text value);
 
 /* Adds one that was derived or received, such as a token or a Basic credential; it is concealed

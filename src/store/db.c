@@ -173,6 +173,20 @@ const char *db_copy_string(struct arena *arena, sqlite3_stmt *statement, int col
     return text.data ? arena_copy(arena, text).data : NULL;
 }
 
+struct value *db_value(sqlite3_stmt *statement, int column, struct arena *arena)
+{
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL:
+        return value_new(arena, VALUE_NULL);
+    case SQLITE_INTEGER:
+        return value_integer(arena, sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return value_real(arena, sqlite3_column_double(statement, column));
+    default:
+        return value_string(arena, db_text(statement, column));
+    }
+}
+
 bool txn_begin(struct txn *txn, sqlite3 *db, struct error *err)
 {
     txn->db = db;

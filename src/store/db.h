@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/value.h"
 
 #include <sqlite3.h>
 
@@ -47,6 +48,9 @@ struct text db_text(sqlite3_stmt *statement, int column);
 
 /* A copy in arena; NULL for null. */
 const char *db_copy_string(struct arena *arena, sqlite3_stmt *statement, int column);
+
+/* Null, a number, or else a string of the column's bytes, which need not be UTF-8. */
+struct value *db_value(sqlite3_stmt *statement, int column, struct arena *arena);
 
 /* Declare as AUTO(txn_rollback_if_open) struct txn txn = {0}. */
 struct txn {

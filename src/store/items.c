@@ -14,25 +14,13 @@ struct listing {
 static const struct value *column_value(struct arena *arena, sqlite3_stmt *query, int column)
 {
     struct error not_json;
-
-    switch (sqlite3_column_type(query, column)) {
-    case SQLITE_NULL:
-        return value_new(arena, VALUE_NULL);
-    case SQLITE_INTEGER:
-        return value_integer(arena, sqlite3_column_int64(query, column));
-    case SQLITE_FLOAT:
-        return value_real(arena, sqlite3_column_double(query, column));
-    default:
-        break;
-    }
-
-    const struct value *string = value_string(arena, db_text(query, column));
-    bool nested = text_starts(string->text, "{") || text_starts(string->text, "[");
+    const struct value *value = db_value(query, column, arena);
+    bool nested = text_starts(value->text, "{") || text_starts(value->text, "[");
     const struct value *parsed =
-        nested ? json_parse(arena, string->text, JSON_WHOLE, &not_json) : NULL;
+        nested ? json_parse(arena, value->text, JSON_WHOLE, &not_json) : NULL;
 
     /* Only what would be written back as the same text is taken for a stored object or array. */
-    return parsed && text_equal(json_print(arena, parsed), string->text) ? parsed : string;
+    return parsed && text_equal(json_print(arena, parsed), value->text) ? parsed : value;
 }
 
 static bool visit_row(sqlite3_stmt *query, const struct listing *listing, struct arena *arena,

@@ -80,21 +80,13 @@ bool reader_finish(const struct store_reader *reader, sqlite3_stmt *query, struc
 static struct value *cell_value(struct arena *arena, sqlite3_stmt *query, int column)
 {
     AUTO(buffer_done) struct buffer hex = {0};
-    int type = sqlite3_column_type(query, column);
+    bool is_blob = sqlite3_column_type(query, column) == SQLITE_BLOB;
+    struct value *value = db_value(query, column, arena);
 
-    if (type == SQLITE_NULL)
-        return value_new(arena, VALUE_NULL);
-    if (type == SQLITE_INTEGER)
-        return value_integer(arena, sqlite3_column_int64(query, column));
-    if (type == SQLITE_FLOAT)
-        return value_real(arena, sqlite3_column_double(query, column));
-
-    struct text bytes = db_text(query, column);
-
-    if (type == SQLITE_TEXT && !text_find_invalid(bytes))
-        return value_string(arena, bytes);
-    for (size_t i = 0; i < bytes.length; i++)
-        buffer_printf(&hex, "%02x", (unsigned char)bytes.data[i]);
+    if (!is_blob && !text_find_invalid(value->text))
+        return value;
+    for (size_t i = 0; i < value->text.length; i++)
+        buffer_printf(&hex, "%02x", (unsigned char)value->text.data[i]);
     return value_string(arena, buffer_text(&hex));
 }
 
