@@ -1,12 +1,14 @@
 # Each layer adds its files, and depends only on those before it.
 sources = []
 subdir('base')
+subdir('secret')
+subdir('expr')
 subdir('job')
 subdir('net')
 subdir('decode')
 subdir('store')
 subdir('engine')
-subdir('probe')
+subdir('init')
 
 private_headers = [public_headers, include_directories('.')]
 

@@ -1,3 +1,5 @@
+libraries += cc.find_library('resolv') # for base64
+
 sources += files(
   'arena.c',
   'buffer.c',
@@ -13,7 +15,9 @@ sources += files(
   'lookup.c',
   'memory.c',
   'number.c',
+  'random.c',
   'response.c',
+  'retry.c',
   'spelling.c',
   'text.c',
   'url.c',

@@ -1,8 +1,8 @@
 /* pawl init */
+#include "init/init.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/signals.h"
-#include "probe/probe.h"
 
 #include <stdio.h>
 #include <unistd.h>

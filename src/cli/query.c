@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "cli/command.h"
 #include "engine/run.h"
-#include "store/reader.h"
+#include "store/read/reader.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* What pawl status found, and its three forms on stdout. */
 #pragma once
 
-#include "store/reader.h"
+#include "store/read/reader.h"
 
 struct report {
     const char *job, *database; /* their paths */

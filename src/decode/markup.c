@@ -7,7 +7,7 @@
 #include "decode/libxml.h"
 #include "decode/survey.h"
 #include "decode/xpath.h"
-#include "job/css.h"
+#include "expr/css.h"
 
 #include <libxml/xpathInternals.h>
 

@@ -10,7 +10,7 @@ sources += files(
   'jsonl.c',
   'libxml.c',
   'markup.c',
-  'sink.c',
+  'record_output.c',
   'survey.c',
   'xml.c',
   'xpath.c',

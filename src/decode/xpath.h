@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "job/selector.h"
+#include "expr/selector.h"
 
 /* A path goes down by names from the record's element or, in_document, from the root element,
  * whose own name it may start with. There, a bare name is found at any depth. */

@@ -3,9 +3,9 @@
 #include "base/duration.h"
 #include "base/instant.h"
 #include "base/json.h"
+#include "engine/cursor_edit.h"
 #include "engine/driver.h"
-#include "engine/plan.h"
-#include "engine/steering.h"
+#include "engine/listing.h"
 
 enum { PREVIEW_PAGES = 2, PREVIEW_ROWS = 3 };
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/walk.h"
-#include "store/page.h"
+#include "store/stage/page.h"
 
 enum {
     WALKS_READ_AT_ONCE = 512,

@@ -3,9 +3,9 @@
 #include "base/instant.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "engine/directions.h"
-#include "engine/harvest.h"
-#include "store/page.h"
+#include "engine/extract.h"
+#include "engine/next_page.h"
+#include "store/stage/page.h"
 
 /* The round's start by the server's clock, from the first reply that tells the time. */
 static int64_t server_start(struct flight *flight)

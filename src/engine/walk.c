@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "engine/directions.h"
+#include "engine/next_page.h"
 #include "engine/stage.h"
 
 /* For a job that retries forever, since restarts have no backoff to slow them. */

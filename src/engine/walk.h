@@ -1,7 +1,7 @@
 /* One chain of pages: which to ask for, and what to do with each reply, in page order. */
 #pragma once
 
-#include "engine/flight.h"
+#include "engine/page_request.h"
 #include "engine/paging.h"
 #include "engine/watermark.h"
 

@@ -2,8 +2,8 @@
  * merged into each table. A pointer is NULL where a setting is not given. Times are seconds. */
 #pragma once
 
-#include "job/selector.h"
-#include "job/template.h"
+#include "expr/selector.h"
+#include "expr/template.h"
 
 #include <pawl/pawl.h>
 #include <pawl/retry.h>

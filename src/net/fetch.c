@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/duration.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/url.h"
-#include "net/conceal.h"
-#include "net/random.h"
-#include "net/robots.h"
+#include "net/throttle/robots.h"
+#include "secret/conceal.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -8,10 +8,10 @@
  * once its backoff is over, its prerequisites are met and its host's gate is open. */
 #pragma once
 
-#include "net/browser.h"
-#include "net/hosts.h"
-#include "net/session.h"
-#include "net/transfer.h"
+#include "net/auth/session.h"
+#include "net/browser/browser.h"
+#include "net/http/transfer.h"
+#include "net/throttle/hosts.h"
 
 #define FETCH_MAX_REDIRECTS 10
 

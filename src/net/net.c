@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "net/fetch.h"
-#include "net/page.h"
-#include "net/robots.h"
+#include "net/page_fetch.h"
+#include "net/throttle/robots.h"
 
 #include <math.h>
 

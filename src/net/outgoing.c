@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "job/header.h"
-#include "net/conceal.h"
+#include "secret/conceal.h"
 
 #include <strings.h>
 

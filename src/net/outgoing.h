@@ -2,8 +2,8 @@
  * origins. */
 #pragma once
 
-#include "net/draft.h"
-#include "net/exchange.h"
+#include "net/http/exchange.h"
+#include "net/request_build.h"
 
 /* What the job's auth adds to a request; either may be NULL. */
 struct credentials {

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "net/conceal.h"
+#include "secret/conceal.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* What the store's files share. */
 #pragma once
 
-#include "store/columns.h"
-#include "store/cursor_file.h"
 #include "store/db.h"
-#include "store/writer.h"
+#include "store/stage/columns.h"
+#include "store/stage/writer.h"
+#include "store/state/cursor_file.h"
 
 /* In staging, _round and _fetched_at say what a row is. One that is the same as the table's, and
  * one that is to be deleted, hold only their key. */

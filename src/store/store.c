@@ -1,7 +1,7 @@
 /* Opening and closing the database. */
 #include "base/memory.h"
 #include "base/url.h"
-#include "store/reader_private.h"
+#include "store/read/reader_private.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000 };
 enum { LEAST_WAL_FRAMES = 384, MOST_WAL_FRAMES = 6000 };

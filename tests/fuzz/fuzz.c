@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "job/selector.h"
+#include "expr/selector.h"
 
 #include <stdio.h>
 #include <unistr.h>

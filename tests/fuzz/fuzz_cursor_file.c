@@ -1,7 +1,7 @@
 /* Input: the cursor file of a job with the tables a and b. */
 #include "base/file.h"
 #include "fuzz.h"
-#include "store/cursor_file.h"
+#include "store/state/cursor_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Input: lines of "Name: value", each of which is also read as a Link header. */
 #include "engine/link_header.h"
 #include "fuzz.h"
-#include "net/hints.h"
+#include "net/throttle/wait_hints.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Input: a request's path and query; then, from the second line, a robots.txt. */
 #include "fuzz.h"
-#include "net/robots_rules.h"
+#include "net/throttle/robots_rules.h"
 
 #include <fnmatch.h>
 

@@ -1,8 +1,8 @@
 /* Placeholders, filled in and sealed. Input: a line each for a template, a value and a secret. The
  * first two are JSON, or else stand for strings. */
 #include "base/url.h"
+#include "expr/template.h"
 #include "fuzz.h"
-#include "job/template.h"
 
 static const struct value *read_value(struct arena *arena, struct text line)
 {

@@ -4,7 +4,7 @@ unit_dep = declare_dependency(
   dependencies: [core_dep, check],
 )
 
-foreach layer : ['base', 'job', 'net', 'decode', 'engine']
+foreach layer : ['base', 'secret', 'expr', 'job', 'net', 'decode', 'engine']
   unit_tests = []
   subdir(layer)
   foreach name : unit_tests

@@ -1,1 +1,1 @@
-unit_tests = ['json', 'number', 'text']
+unit_tests = ['json', 'number', 'retry', 'spelling', 'text', 'time', 'url']

@@ -1,4 +1,4 @@
-#include "job/css.h"
+#include "expr/css.h"
 #include "sample.h"
 
 static const char page[] =

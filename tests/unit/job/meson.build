@@ -1,1 +1,1 @@
-unit_tests = ['definition', 'job', 'secrets', 'selector', 'spelling', 'template', 'time']
+unit_tests = ['fingerprint', 'job']

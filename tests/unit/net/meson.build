@@ -1,1 +1,1 @@
-unit_tests = ['hints', 'host', 'inflate', 'net', 'pace', 'retry', 'robots', 'url']
+unit_tests = ['host', 'inflate', 'net', 'pace', 'robots', 'wait_hints']

@@ -1,4 +1,4 @@
-#include "net/hosts.h"
+#include "net/throttle/hosts.h"
 #include "unit.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "net/inflate.h"
+#include "net/http/inflate.h"
 #include "unit.h"
 
 #define ZLIB_CONST

@@ -1,6 +1,6 @@
 /* One client at a time against models of servers' limiters, on a clock that is only a number. */
 #include "base/text.h"
-#include "net/pace.h"
+#include "net/throttle/pace.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "net/robots_rules.h"
+#include "net/throttle/robots_rules.h"
 #include "unit.h"
 
 #define ALL "User-agent: *\n"

@@ -1,0 +1,15 @@
+/* Takes a page's records into the store's page, noting what paging and the watermark need. */
+#pragma once
+
+#include "engine/page_request.h"
+#include "engine/watermark.h"
+
+struct harvest {
+    int64_t records, rejected;
+    uint64_t keys;                   /* a hash of them, in any order */
+    struct watermark greatest, last; /* of incremental.field */
+    int64_t lacking_field;           /* records, other than deletions, without incremental.field */
+};
+
+/* Between store_begin_page and the page's end. harvest starts as all zero. */
+MUST_USE bool harvest_records(struct flight *flight, struct harvest *harvest, struct error *err);

@@ -1,0 +1,252 @@
+#include "engine/next_page.h"
+
+#include "base/instant.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/url.h"
+#include "engine/link_header.h"
+#include "engine/paging_hints.h"
+
+enum { MAX_CURSOR_BYTES = 1 << 20 };
+
+static struct response *response_of(struct flight *flight)
+{
+    return fetch_result(flight->fetch)->response;
+}
+
+static const char *quote(const struct context *context, const struct value *value,
+                         struct arena *arena)
+{
+    return context_excerpt(context, json_print(arena, value), arena);
+}
+
+static const struct value *seal_value(const struct secrets *secrets, const struct value *value,
+                                      struct arena *arena)
+{
+    AUTO(buffer_done) struct buffer sealed = {0};
+
+    if (value->type == VALUE_STRING) {
+        secrets_seal(secrets, value->text, &sealed);
+        return value_string(arena, buffer_text(&sealed));
+    }
+    if (!value_is_container(value))
+        return value;
+
+    struct value *copy = value_new(arena, value->type);
+    const struct value *open = json_unfold(arena, value, JSON_WHOLE);
+
+    VALUE_FOR_EACH(child, open)
+        value_put(arena, copy, child->name.data, seal_value(secrets, child, arena));
+    return copy;
+}
+
+const char *directions_seal(const struct context *context, const char *base,
+                            const struct value *cursor, struct arena *arena, struct error *err)
+{
+    const struct paging *paging = &context->table->paging;
+
+    if (MAX(cursor->source.length, cursor->text.length) > MAX_CURSOR_BYTES) {
+        error_format(err, PAWL_BAD_DATA, "the cursor is longer than the limit of 1 MiB");
+        return NULL;
+    }
+    if (paging->spread && cursor->type != VALUE_OBJECT) {
+        error_format(err, PAWL_BAD_DATA, "paginate.spread needs an object, but the cursor is %s",
+                     quote(context, cursor, arena));
+        return NULL;
+    }
+    if (paging->type == PAGING_LINK) {
+        AUTO(free_at)
+        char *url = cursor->type == VALUE_STRING ? url_resolve(base, cursor->text) : NULL;
+
+        if (!url) {
+            error_format(err, PAWL_BAD_DATA,
+                         "the next link, %s, is not an http or https URL. For a token or a number, "
+                         "use \"type\": \"cursor\"",
+                         quote(context, cursor, arena));
+            return NULL;
+        }
+        cursor = value_string(arena, text_of(url));
+    }
+    return json_print(arena, seal_value(context->secrets, cursor, arena)).data;
+}
+
+/* What the selector finds, or NULL if that is nothing to follow. A page may have the same link at
+ * its top and bottom. */
+static const struct value *followable(struct flight *flight, const struct value *value)
+{
+    struct json_children children = json_children(value);
+    const struct value *first = json_next(&children, &flight->arena, 0);
+
+    if (value_is(value, VALUE_ARRAY) && flight->context->table->paging.type == PAGING_LINK)
+        value = first;
+    if (value_is_blank(value) || value->type == VALUE_FALSE ||
+        (value_is_container(value) && !first))
+        return NULL;
+    return value;
+}
+
+static const struct value *find_next(struct flight *flight)
+{
+    const struct paging *paging = &flight->context->table->paging;
+    struct text target;
+
+    if (paging->next)
+        return document_select(flight->document, paging->next);
+
+    const char *header =
+        paging->type == PAGING_LINK ? response_header(response_of(flight), "Link") : NULL;
+
+    return header && link_header_next(text_of(header), &target)
+               ? value_string(&flight->arena, target)
+               : NULL;
+}
+
+static bool read_next(struct flight *flight, const struct value *found, const char **next,
+                      struct error *err)
+{
+    const struct context *context = flight->context;
+    const struct value *value = followable(flight, found);
+    int64_t add = context->table->paging.add;
+    int64_t number = 0;
+
+    if (!value)
+        return true;
+    if (add != 0) {
+        if (!value_to_integer(value, &number) || __builtin_add_overflow(number, add, &number))
+            return error_set(err, PAWL_BAD_DATA,
+                             "paginate.add needs a 64-bit integer, but the cursor is %s",
+                             quote(context, value, &flight->arena));
+
+        const struct value *sum = value_integer(&flight->arena, number);
+
+        value = value->type == VALUE_STRING ? value_string(&flight->arena, sum->text) : sum;
+    }
+    *next = directions_seal(context, response_of(flight)->url, value, &flight->arena, err);
+    return *next != NULL;
+}
+
+/* Some servers give a count on the first page alone, and none when there is nothing to count. */
+static bool read_count(struct flight *flight, const char *setting, const struct selector *selector,
+                       bool required, int64_t *count, struct error *err)
+{
+    const struct value *value = selector ? document_select(flight->document, selector) : NULL;
+
+    *count = -1;
+    if (!selector || (value_is_blank(value) && !required))
+        return true;
+    if (value_to_integer(value, count) && *count >= 0 && *count <= PAGING_MAX_COUNT)
+        return true;
+    return error_set(err, PAWL_BAD_DATA, "paginate.%s (%s) should give a count, but gives %s",
+                     setting, selector->source,
+                     value ? quote(flight->context, value, &flight->arena) : "nothing");
+}
+
+static bool check_nothing_follows(struct flight *flight, const struct page_facts *facts,
+                                  const char *setting, struct error *err)
+{
+    const struct table *table = flight->context->table;
+    const char *sign =
+        signs_of_more(signs_find(flight->document, table, &flight->arena), facts->records);
+
+    if (sign && !table->paging.given)
+        return error_set(
+            err, PAWL_BAD_DATA,
+            "the reply shows more pages (%s), but the job has no \"paginate\". Add it "
+            "(pawl init can work it out), or say \"paginate\": {\"type\": \"none\"} if "
+            "one page is meant",
+            sign);
+    return !sign || error_set(err, PAWL_BAD_DATA,
+                              "the reply shows more pages (%s), but %s finds nothing in it. Check "
+                              "that setting",
+                              sign, setting);
+}
+
+/* A misspelt selector finds nothing, just as the right one does on the last page. */
+static bool check_first_page(struct flight *flight, const struct page_facts *facts, bool found_next,
+                             struct error *err)
+{
+    const struct paging *paging = &flight->context->table->paging;
+    const struct condition *more = paging->more;
+
+    if (more && more->test == TEST_TRUTH && !document_select(flight->document, more->path))
+        return check_nothing_follows(flight, facts, "paginate.more", err);
+    if (!more && !found_next && facts->total < 0 &&
+        (paging->type == PAGING_LINK || (paging->type == PAGING_CURSOR && facts->records > 0)))
+        return check_nothing_follows(flight, facts, "paginate.next", err);
+    return true;
+}
+
+bool directions_read(struct flight *flight, bool first_page, struct page_facts *facts,
+                     struct error *err)
+{
+    const struct paging *paging = &flight->context->table->paging;
+    const struct value *next = find_next(flight);
+    bool required = first_page && facts->records > 0;
+
+    if (paging->more)
+        facts->more = document_holds(flight->document, paging->more) ? MORE_YES : MORE_NO;
+    return (facts->more == MORE_NO || read_next(flight, next, &facts->next, err)) &&
+           read_count(flight, "total", paging->total, required, &facts->total, err) &&
+           read_count(flight, "pages", paging->pages, required, &facts->pages, err) &&
+           document_check(flight->document, err) &&
+           (!first_page || check_first_page(flight, facts, next != NULL, err));
+}
+
+bool directions_resume_from(struct flight *flight, const char **cursor, struct error *err)
+{
+    const struct selector *selector = flight->context->table->incremental->resume_from;
+    const struct value *value = followable(flight, document_select(flight->document, selector));
+
+    *cursor = value ? directions_seal(flight->context, response_of(flight)->url, value,
+                                      &flight->arena, err)
+                    : NULL;
+    return !value || *cursor;
+}
+
+bool directions_are_conditional(const struct table *table)
+{
+    return !table->for_each && !table->incremental && !table->transport.render &&
+           (table->paging.type == PAGING_NONE || !table->paging.given) &&
+           strcmp(table->request.method, "GET") == 0 &&
+           !(table_request_uses(table) & PLACEHOLDER_NOW);
+}
+
+/* A file that was written in the second it was sent may change again with the same validators. */
+static bool was_just_modified(struct response *response)
+{
+    const char *modified = response_header(response, "Last-Modified");
+    const char *date = response_header(response, "Date");
+    int64_t modified_at = 0;
+    int64_t now = instant_now();
+
+    return modified && instant_parse(text_of(modified), &modified_at) &&
+           (!date || instant_parse(text_of(date), &now)) && now - modified_at < INSTANT_SECOND;
+}
+
+/* An API's full first page can gain a Link to a second one while its body stays the same. Page
+ * sizes are round numbers, and a server of plain files says so by taking ranges. */
+static bool may_be_a_full_page(const struct table *table, struct response *response,
+                               int64_t records)
+{
+    return !table->paging.given && table->decoding.format == FORMAT_JSON && records > 0 &&
+           records % 5 == 0 && !response_header(response, "Accept-Ranges");
+}
+
+const char *directions_validators(struct flight *flight, int64_t records)
+{
+    static const char *const names[][2] = {{"ETag", "etag"}, {"Last-Modified", "last_modified"}};
+    struct response *response = response_of(flight);
+    struct value *validators = value_new(&flight->arena, VALUE_OBJECT);
+
+    if (was_just_modified(response) ||
+        may_be_a_full_page(flight->context->table, response, records))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = response_header(response, names[i][0]);
+
+        if (value && *value && !secrets_found(flight->context->secrets, text_of(value)))
+            value_put(&flight->arena, validators, names[i][1],
+                      value_string(&flight->arena, text_of(value)));
+    }
+    return validators->child ? json_print(&flight->arena, validators).data : NULL;
+}

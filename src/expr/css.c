@@ -1,0 +1,182 @@
+/* Each selector is written twice. From a record it is a path that leads outward from that element,
+ * so that nothing around the record matches by accident. From the document it is one pass that
+ * tests each element's ancestors and siblings, since libxml2 takes quadratic time to merge what
+ * several steps or alternatives find. */
+#include "expr/css.h"
+
+#include "expr/css_compound.h"
+
+#define FROM_DOCUMENT "self::node()[not(..)]/descendant::"
+#define FROM_RECORD "self::*"
+#define TEXT_MARK ")/self::node()"
+
+enum { MAX_COMPOUNDS = 64 };
+
+static const struct combinator {
+    const char *sign, *forward, *backward;
+} combinators[] = {
+    {">", "/child::", "parent::"},
+    {"+", "/following-sibling::*[1]/self::", "preceding-sibling::*[1]/self::"},
+    {"~", "/following-sibling::", "preceding-sibling::"},
+    {"", "/descendant::", "ancestor::"},
+};
+
+/* One selector of a list. */
+struct chain {
+    struct buffer path;   /* from a record's element */
+    struct buffer test;   /* of the last element, with all before it as predicates */
+    struct buffer ending; /* the step to an attribute, if any */
+    bool text;
+};
+
+/* Neighbours in a list that have the same ending share one pass over the document. */
+struct pass {
+    struct buffer tests, ending;
+    size_t count;
+};
+
+static void chain_done(struct chain *chain)
+{
+    buffer_done(&chain->path);
+    buffer_done(&chain->test);
+    buffer_done(&chain->ending);
+}
+
+static void pass_done(struct pass *pass)
+{
+    buffer_done(&pass->tests);
+    buffer_done(&pass->ending);
+    pass->count = 0;
+}
+
+static bool at_pseudo_element(const struct css_reader *reader)
+{
+    return strncmp(reader->at, "::", 2) == 0;
+}
+
+static bool read_pseudo_element(struct css_reader *reader, struct chain *chain)
+{
+    chain->text = css_take(reader, "::text");
+    if (chain->text)
+        return true;
+    if (!css_take(reader, "::attr(")) {
+        reader->problem = "the only pseudo-elements are ::text and ::attr(NAME)";
+        return false;
+    }
+    buffer_add_string(&chain->ending, "/@");
+    css_skip_space(reader);
+    if (!css_read_name(reader, &chain->ending))
+        return false;
+    css_skip_space(reader);
+    return css_take(reader, ")");
+}
+
+/* combinator is NULL for the first. */
+static bool extend_chain(struct css_reader *reader, const struct combinator *combinator,
+                         struct chain *chain)
+{
+    struct buffer before = chain->test;
+
+    chain->test = (struct buffer){0};
+    css_skip_space(reader);
+
+    bool valid = css_read_compound(reader, &chain->test);
+
+    buffer_printf(&chain->path, "%s%s", combinator ? combinator->forward : "/descendant-or-self::",
+                  buffer_string(&chain->test));
+    if (combinator)
+        buffer_printf(&chain->test, "[%s%s]", combinator->backward, buffer_string(&before));
+    buffer_done(&before);
+    return valid;
+}
+
+static bool read_chain(struct css_reader *reader, struct chain *chain)
+{
+    css_skip_space(reader);
+    if (at_pseudo_element(reader)) {
+        buffer_add_string(&chain->test, "*[not(parent::*)]");
+        return read_pseudo_element(reader, chain);
+    }
+
+    const struct combinator *combinator = NULL;
+
+    for (int count = 0; count < MAX_COMPOUNDS; count++) {
+        if (!extend_chain(reader, combinator, chain))
+            return false;
+
+        bool spaced = css_skip_space(reader);
+
+        if (at_pseudo_element(reader))
+            return read_pseudo_element(reader, chain);
+        if (*reader->at == ',' || *reader->at == '\0')
+            return true;
+        for (combinator = combinators; !css_take(reader, combinator->sign);)
+            combinator++;
+        if (!spaced && !*combinator->sign)
+            return false;
+    }
+    reader->problem = "it has more than 64 steps";
+    return false;
+}
+
+static void finish_pass(struct pass *pass, struct buffer *xpath)
+{
+    if (pass->count > 0)
+        buffer_printf(
+            xpath, pass->count > 1 ? "|" FROM_DOCUMENT "*[self::%s]%s" : "|" FROM_DOCUMENT "%s%s",
+            buffer_string(&pass->tests), buffer_string(&pass->ending));
+    pass_done(pass);
+}
+
+static void add_chain(const struct chain *chain, struct pass *pass, struct buffer *xpath)
+{
+    if (!text_equal(buffer_text(&chain->ending), buffer_text(&pass->ending))) {
+        finish_pass(pass, xpath);
+        buffer_add(&pass->ending, buffer_text(&chain->ending));
+    }
+    buffer_printf(&pass->tests, "%s%s", pass->count++ > 0 ? " or self::" : "",
+                  buffer_string(&chain->test));
+    buffer_printf(xpath, "|" FROM_RECORD "%s%s", buffer_string(&chain->path),
+                  buffer_string(&chain->ending));
+}
+
+static bool refuse(const char *css, const struct css_reader *reader, struct error *err)
+{
+    return error_set(err, PAWL_BAD_CONFIG,
+                     "cannot use the CSS selector \"%s\" at character %td: %s. For what CSS cannot "
+                     "say here, write an xpath: selector",
+                     css, reader->at - css + 1,
+                     reader->problem ? reader->problem
+                     : *reader->at   ? "this syntax is not supported"
+                                     : "it ends early");
+}
+
+bool css_to_xpath(const char *css, struct buffer *xpath, struct error *err)
+{
+    struct css_reader reader = {.at = css};
+    AUTO(pass_done) struct pass pass = {0};
+    AUTO(buffer_done) struct buffer alternatives = {0};
+    bool text = false;
+
+    do {
+        AUTO(chain_done) struct chain chain = {0};
+
+        if (!read_chain(&reader, &chain))
+            return refuse(css, &reader, err);
+        add_chain(&chain, &pass, &alternatives);
+        text |= chain.text;
+        css_skip_space(&reader);
+    } while (css_take(&reader, ","));
+    if (*reader.at)
+        return refuse(css, &reader, err);
+    finish_pass(&pass, &alternatives);
+    buffer_printf(xpath, text ? "(%s" TEXT_MARK : "%s", buffer_string(&alternatives) + strlen("|"));
+    return true;
+}
+
+bool css_wants_text(const char *xpath)
+{
+    size_t length = strlen(xpath);
+
+    return length > strlen(TEXT_MARK) && strcmp(xpath + length - strlen(TEXT_MARK), TEXT_MARK) == 0;
+}

@@ -1,0 +1,9 @@
+sources += files(
+  'condition.c',
+  'css.c',
+  'css_compound.c',
+  'jsonpath.c',
+  'selector.c',
+  'template.c',
+  'template_fill.c',
+)

@@ -1,0 +1,70 @@
+/* Any JSON value of a job file whose strings may hold {{placeholders}}. */
+#pragma once
+
+#include "base/error.h"
+#include "base/value.h"
+#include "secret/secrets.h"
+
+struct template;
+
+enum placeholder {
+    PLACEHOLDER_CURSOR = 1 << 0,
+    PLACEHOLDER_SINCE = 1 << 1,
+    PLACEHOLDER_NOW = 1 << 2,
+    PLACEHOLDER_EACH = 1 << 3,
+    PLACEHOLDER_ENV = 1 << 4,
+    PLACEHOLDER_SECRET = 1 << 5,
+    PLACEHOLDER_TOKEN = 1 << 6,
+};
+
+/* What the placeholders stand for; NULL is unset. No value is folded. */
+struct bindings {
+    const struct value *cursor;
+    const struct value *since; /* as it is sent when no format is given */
+    int64_t since_instant;     /* the same as a time, for formats, unless its unit is "number" */
+    int64_t now;               /* an instant */
+    const struct value *each;  /* for a batch, the array of its items */
+    bool batched;              /* so each.NAME is the array of their NAMEs */
+    bool joins_batch;          /* a batch is comma-joined even where it stands alone */
+    const struct value *token;
+    struct secrets *secrets;
+};
+
+/* Borrows source. NULL on failure: PAWL_BAD_CONFIG. */
+MUST_USE const struct template *template_compile(struct arena *arena, const struct value *source,
+                                                 struct error *err);
+
+/* The placeholders that it holds anywhere, as flags; 0 for NULL. */
+unsigned template_uses(const struct template *template);
+
+/* One placeholder, where it stands. */
+struct reference {
+    enum placeholder kind;
+    const char *written;        /* with its braces, for messages */
+    const char *name;           /* what follows "env.", "secret." or "each."; else NULL */
+    const char *time_format;    /* NULL if it has none */
+    bool keeps_slashes;         /* |path */
+    bool alone;                 /* it is all of its string */
+    const struct value *string; /* the string that holds it */
+    const struct reference *next;
+};
+
+/* All its placeholders, in order. NULL if it has none, or is NULL. */
+const struct reference *template_references(const struct template *template);
+
+/* What it was compiled from; NULL for NULL. */
+const struct value *template_source(const struct template *template);
+
+/* Fills in values as they are, for the caller to escape as a whole. A string that is just one
+ * placeholder takes its value's type; while that is unset, the member is left out, and at the top
+ * *filled is NULL, as it is for a NULL template. An array inside longer text is comma-joined.
+ * A missing secret or environment variable is PAWL_BAD_CONFIG, and a missing each.NAME is
+ * PAWL_BAD_DATA. */
+MUST_USE bool template_fill(const struct template *template, const struct bindings *bindings,
+                            struct arena *arena, const struct value **filled, struct error *err);
+
+/* Adds a string template as a URL, with each value percent-encoded so that it stays inside its
+ * path segment or parameter; one that is just one placeholder is added as it is, as is
+ * {{env.NAME}} before the path. A value that makes a segment "." or ".." is PAWL_BAD_DATA. */
+MUST_USE bool template_fill_url(const struct template *template, const struct bindings *bindings,
+                                struct buffer *url, struct error *err);

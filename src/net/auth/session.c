@@ -1,0 +1,265 @@
+#include "net/auth/session.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "net/auth/cookies.h"
+#include "net/auth/token_request.h"
+#include "net/fetch.h"
+#include "net/http/easy.h"
+#include "secret/conceal.h"
+
+#include <math.h>
+
+#define RENEWAL_LEAD 60.0 /* seconds before expiry, or a quarter of a short lifetime */
+
+/* A token that expires while its request waits its turn is renewed, but not for ever. */
+enum { MAX_RENEWALS_PER_ATTEMPT = 2 };
+
+struct session {
+    struct session *older;
+    struct net *net;
+    const struct auth *auth;
+    char *authorization, *token;
+    struct cookie_jar *cookies;
+    struct cookie_labels cookie_labels;
+
+    unsigned generation;
+    bool valid, renewing, failed;
+    double renew_at;
+    struct error error; /* why the last renewal failed */
+
+    struct grant grant;
+    struct site site; /* of the renewal */
+};
+
+/* Bearer and basic, which never change. NULL on failure. */
+static char *fixed_authorization(const struct auth *auth, const struct bindings *bindings,
+                                 struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct text token, username, password;
+
+    if (!draft_fill_text(auth->token, bindings, &arena, &token, err) ||
+        !draft_fill_text(auth->username, bindings, &arena, &username, err) ||
+        !draft_fill_text(auth->password, bindings, &arena, &password, err))
+        return NULL;
+    if (auth->type == AUTH_BASIC)
+        return memory_strdup(conceal_basic(bindings->secrets, "auth", username, password, &arena));
+    token = text_trim(token);
+    conceal_register(bindings->secrets, "auth.token", token);
+    return memory_printf("Bearer %.*s", TEXT_ARGS(token));
+}
+
+static bool is_renewable(const struct auth *auth)
+{
+    return auth->type == AUTH_OAUTH2 || auth->type == AUTH_LOGIN;
+}
+
+struct session *session_open(struct net *net, const struct auth *auth,
+                             const struct bindings *bindings, struct error *err)
+{
+    struct session *session = net->sessions;
+    char *authorization = NULL;
+
+    while (session && session->auth != auth)
+        session = session->older;
+    if (session)
+        return session;
+    if (!is_renewable(auth)) {
+        authorization = fixed_authorization(auth, bindings, err);
+        if (!authorization)
+            return NULL;
+    }
+    session = memory_zeroed(sizeof(*session));
+    session->older = net->sessions;
+    session->net = net;
+    session->auth = auth;
+    session->authorization = authorization;
+    session->cookies = auth->type == AUTH_LOGIN ? cookie_jar_new() : NULL;
+    session->valid = !is_renewable(auth);
+    session->renew_at = INFINITY;
+    session->grant = (struct grant){
+        .auth = auth,
+        .bindings = {.now = bindings->now, .secrets = bindings->secrets},
+        .token_file = net->options.token_file,
+    };
+    net->sessions = session;
+    return session;
+}
+
+void session_free_all(struct session *newest)
+{
+    while (newest) {
+        struct session *session = newest;
+
+        newest = session->older;
+        cookie_jar_free(session->cookies);
+        site_done(&session->site);
+        arena_done(&session->grant.arena);
+        free(session->authorization);
+        free(session->token);
+        free(session);
+    }
+}
+
+static void adopt_token(struct session *session, const struct response *response)
+{
+    const struct grant *grant = &session->grant;
+    double asked_at = clock_steady() - response->seconds;
+
+    free(TAKE(session->token));
+    free(TAKE(session->authorization));
+    if (grant->token.length > 0) {
+        session->token = memory_strdup(grant->token.data);
+        session->authorization = memory_printf("Bearer %s", session->token);
+        secrets_add(grant->bindings.secrets, "token", grant->token);
+        session->net->token_owner = session;
+    }
+    session->renew_at = grant->lifetime > 0
+                            ? asked_at + grant->lifetime - fmin(RENEWAL_LEAD, grant->lifetime / 4)
+                            : INFINITY;
+    session->generation++;
+    session->valid = true;
+}
+
+static bool draft_renewal(struct fetch *fetch, struct error *err)
+{
+    struct session *session = fetch->plan.context;
+
+    fetch->credentials.cookies = session->cookies;
+    return grant_draft(&session->grant, &session->site, &fetch->arena, &fetch->draft, err);
+}
+
+static void note_renewal_cookies(void *session, const struct response *response)
+{
+    session_note_cookies(session, response);
+}
+
+static void start_renewal(struct session *session);
+
+static void end_renewal(void *context, struct fetch_result *result)
+{
+    struct session *session = context;
+    struct error *err = &session->error;
+
+    if (result->outcome == FETCH_REJECTED &&
+        grant_may_want_form(&session->grant, result->response)) {
+        session->grant.secret_in_form = true;
+        start_renewal(session);
+        return;
+    }
+    session->renewing = false;
+    session->failed = true;
+    if (result->outcome != FETCH_DELIVERED) {
+        *err = result->error;
+        if (result->outcome == FETCH_REJECTED && result->response->status == 400)
+            err->status = PAWL_DENIED; /* OAuth2's way to turn credentials down */
+    } else if (!grant_read(&session->grant, result->response, err)) {
+        error_prepend(err, "%s", result->label);
+    } else {
+        session->failed = false;
+        adopt_token(session, result->response);
+        return;
+    }
+    error_prepend(err, session->auth->type == AUTH_LOGIN ? "cannot log in" : "cannot get a token");
+}
+
+static void start_renewal(struct session *session)
+{
+    bool is_login = session->auth->type == AUTH_LOGIN;
+    enum idempotent idempotent = is_login ? session->auth->request.idempotent : IDEMPOTENT_YES;
+
+    session->renewing = true;
+    fetch_begin(session->net, &(struct plan){
+                                  .site = &session->site,
+                                  .idempotent = idempotent,
+                                  .once = true,
+                                  .is_login = is_login,
+                                  .draft = draft_renewal,
+                                  .heard = note_renewal_cookies,
+                                  .done = end_renewal,
+                                  .context = session,
+                              });
+}
+
+/* Asking again with credentials that were turned down could get the account locked. */
+static bool has_failed_for_good(const struct session *session)
+{
+    return session->failed && session->error.status != PAWL_UNAVAILABLE &&
+           session->error.status != PAWL_PAUSED;
+}
+
+/* Each renewal starts with an empty arena, so that months of them take no more memory than one. */
+static void clear_grant(struct grant *grant)
+{
+    struct arena old = grant->arena;
+
+    grant->arena = (struct arena){0};
+    grant->refresh_token = arena_copy(&grant->arena, grant->refresh_token);
+    grant->refresh_key = NULL;
+    grant->token = TEXT("");
+    arena_done(&old);
+}
+
+enum session_state session_prepare(struct session *session, struct session_view *view,
+                                   const struct transport *transport, double now, struct error *err)
+{
+    bool waited = view->waiting;
+
+    view->waiting = session->renewing;
+    if (session->renewing)
+        return SESSION_RENEWING;
+    view->renewals += waited;
+    if ((waited && session->failed) || has_failed_for_good(session)) {
+        *err = session->error;
+        return SESSION_FAILED;
+    }
+    if (session->valid && (now < session->renew_at || view->renewals >= MAX_RENEWALS_PER_ATTEMPT))
+        return SESSION_READY;
+    site_done(&session->site);
+    clear_grant(&session->grant);
+    if (!site_init(&session->site, transport, &session->grant.bindings, err))
+        return SESSION_FAILED;
+    start_renewal(session);
+    view->waiting = true;
+    return SESSION_RENEWING;
+}
+
+bool session_moved_on(const struct session *session, const struct session_view *view)
+{
+    return view->generation != session->generation;
+}
+
+struct credentials session_take(struct session *session, struct session_view *view,
+                                struct arena *arena, const struct value **token)
+{
+    struct credentials credentials = {.cookies = session->cookies};
+
+    view->generation = session->generation;
+    if (session->authorization)
+        credentials.authorization = arena_copy(arena, text_of(session->authorization)).data;
+    if (!session->token)
+        return credentials;
+    *token = value_string(arena, text_of(session->token));
+
+    /* Sessions share the label, and saved links must get this one's token. */
+    if (session->net->token_owner != session)
+        secrets_add(session->grant.bindings.secrets, "token", (*token)->text);
+    session->net->token_owner = session;
+    return credentials;
+}
+
+bool session_reject(struct session *session, const struct session_view *view)
+{
+    if (!is_renewable(session->auth))
+        return false;
+    if (!session_moved_on(session, view))
+        session->valid = false;
+    return true;
+}
+
+void session_note_cookies(struct session *session, const struct response *response)
+{
+    if (session->cookies)
+        cookies_register(&session->cookie_labels, response, session->grant.bindings.secrets);
+}

@@ -1,0 +1,29 @@
+/* Asking for a token, by OAuth2 or by a login request: what to send, and what the reply gave. */
+#pragma once
+
+#include "net/request_build.h"
+
+/* One request for a token. Everything that it builds lives in arena. */
+struct grant {
+    const struct auth *auth;
+    struct bindings bindings;
+    const char *token_file; /* NULL to keep a rotated refresh token in memory only */
+    bool secret_in_form;    /* the client's secret goes there, and not in a Basic header */
+
+    struct text refresh_token; /* the newest; empty until the job's own has been replaced */
+    const char *refresh_key;   /* its entry in the token file */
+    bool has_client_secret;
+
+    struct text token; /* empty after a login that gives only cookies */
+    double lifetime;   /* 0 if the server did not say */
+    struct arena arena;
+};
+
+MUST_USE bool grant_draft(struct grant *grant, struct site *site, struct arena *arena,
+                          struct draft *draft, struct error *err);
+
+/* Reads a successful reply. A rotated refresh token is on disk before this returns. */
+MUST_USE bool grant_read(struct grant *grant, struct response *response, struct error *err);
+
+/* Whether this refusal may only mean that the server wants the client's secret in the form. */
+bool grant_may_want_form(struct grant *grant, struct response *response);

@@ -1,0 +1,27 @@
+/* The transport for "render". A visit makes its request like a transfer; if the answer is a page,
+ * it runs in Chromium, and the response gets the HTML that results. One browser, started when it
+ * is first needed, serves all visits, each in a private window. */
+#pragma once
+
+#include "net/http/transfer.h"
+#include "secret/secrets.h"
+
+struct browser;
+struct visit;
+
+/* Borrows both. */
+struct browser *browser_new(struct transfers *transfers, const struct secrets *secrets);
+
+/* End every visit first. */
+void browser_free(struct browser *browser);
+
+/* Borrows its arguments until visit_end. encoding is the job's, or NULL. */
+struct visit *visit_start(struct browser *browser, const struct outgoing *request,
+                          const char *encoding, struct exchange *exchange);
+
+/* Abandons it unless its exchange is done. Does nothing for NULL. */
+void visit_end(struct visit *visit);
+
+/* Call after transfers_work. Marks the exchanges that are done, and returns the clock_steady time
+ * by which it must be called again. */
+double browser_work(struct browser *browser);

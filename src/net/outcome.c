@@ -1,0 +1,382 @@
+/* What follows from a finished exchange: a redirect, another attempt, or the end of the fetch. */
+#include "base/clock.h"
+#include "base/duration.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/url.h"
+#include "net/fetch.h"
+#include "secret/conceal.h"
+
+#include <math.h>
+
+enum { CAUSE_BYTES = 160, CAUSES_BYTES = 1000 };
+
+/* An attempt that failed in a way that may pass. */
+struct setback {
+    const char *cause;
+    bool allowed;     /* the job retries this status or kind of error */
+    bool unhandled;   /* provably, the server did not act on it */
+    bool vouched;     /* the job says that it may be repeated */
+    double asked;     /* the server's wait; 0 for none */
+    struct text body; /* to quote on giving up */
+};
+
+static const char *concealed(struct fetch *fetch, const char *text, size_t limit)
+{
+    AUTO(buffer_done) struct buffer shown = {0};
+
+    secrets_conceal(fetch->net->options.secrets, text_of(text), &shown);
+    return arena_copy(&fetch->arena, text_head(buffer_text(&shown), limit)).data;
+}
+
+static const char *excerpt(struct fetch *fetch, struct text body)
+{
+    AUTO(buffer_done) struct buffer shown = {0};
+
+    conceal_excerpt(fetch->net->options.secrets, body, &shown);
+    return arena_copy(&fetch->arena, buffer_text(&shown)).data;
+}
+
+/* Once the list is long, only its last entry is replaced. */
+static void list_cause(struct fetch *fetch, const char *cause)
+{
+    struct buffer *causes = &fetch->causes;
+    const char *gap = causes->length > CAUSES_BYTES ? strstr(causes->data, "; ...; ") : NULL;
+
+    if (gap)
+        buffer_truncate(causes, (size_t)(gap - causes->data));
+    if (causes->length > 0)
+        buffer_add_string(causes, causes->length > CAUSES_BYTES ? "; ...; " : "; ");
+    buffer_printf(causes, "%d: %s", fetch->schedule.failures, concealed(fetch, cause, CAUSE_BYTES));
+}
+
+static void give_up(struct fetch *fetch, const struct setback *setback, bool out_of_time)
+{
+    int attempts = fetch->schedule.failures;
+    const char *limit = "";
+
+    if (out_of_time)
+        limit = arena_printf(&fetch->arena, ", as the next would pass retry.deadline (%s)",
+                             duration_text(fetch->schedule.policy->deadline).string);
+    fetch_fail(fetch, PAWL_UNAVAILABLE,
+               "gave up after %d attempt%s%s (%s)%s; run again later, or allow more in \"retry\"",
+               attempts, attempts == 1 ? "" : "s", limit, buffer_string(&fetch->causes),
+               excerpt(fetch, setback->body));
+}
+
+static void log_retry(struct fetch *fetch, const struct setback *setback, double delay)
+{
+    const struct pawl_retry_policy *policy = fetch->schedule.policy;
+    const char *of = "";
+
+    if (policy->attempts != PAWL_RETRY_FOREVER)
+        of = arena_printf(&fetch->arena, " of %d", policy->attempts);
+    log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s%s",
+            fetch->label.data, fetch->schedule.failures, of, setback->cause,
+            fetch->spent ? "starting over" : "retrying", duration_text(delay).string,
+            setback->asked > 0 && fetch->mirror < 0 ? ", as the server asks" : "");
+}
+
+static void back_off(struct fetch *fetch, const struct setback *setback, double delay, double now)
+{
+    double run_ends = fetch->net->options.deadline;
+
+    if (run_ends > 0 && now + delay > run_ends) {
+        fetch_fail(fetch, PAWL_PAUSED,
+                   "%s; the wait of %s for a retry would pass the run's time limit, so run again",
+                   setback->cause, duration_text(delay).string);
+        return;
+    }
+    fetch->spent = fetch->request.single_use && !setback->unhandled;
+    fetch->reauthorized = false;
+    fetch->net->counts.retries++;
+    log_retry(fetch, setback, delay);
+    error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", setback->cause); /* if it is spent */
+    if (fetch_leave_host(fetch))
+        fetch_try_again(fetch, now + delay);
+}
+
+static bool refuses_repeat(struct fetch *fetch, const struct setback *setback)
+{
+    if (!setback->allowed)
+        fetch_fail(fetch, PAWL_UNAVAILABLE, "%s; retry.errors says not to retry this",
+                   setback->cause);
+    else if (fetch->plan.idempotent == IDEMPOTENT_NO && !setback->unhandled && !setback->vouched)
+        fetch_fail(fetch, PAWL_UNAVAILABLE,
+                   "%s%s; the server may have acted on the request, so it was not sent again. If "
+                   "it only reads, set \"idempotent\": true",
+                   setback->cause, excerpt(fetch, setback->body));
+    return fetch->state == FETCH_FINISHED;
+}
+
+static void retry(struct fetch *fetch, const struct setback *setback, double now)
+{
+    bool has_mirror = fetch->mirror >= 0;
+    double delay = 0;
+
+    site_failed(fetch->plan.site, fetch->mirror);
+    if (refuses_repeat(fetch, setback))
+        return;
+    if (fetch->schedule.seed == 0)
+        fetch->schedule.seed = random_bits();
+
+    /* A wait is its host's, and does not hold up a mirror. */
+    double asked = has_mirror ? 0 : setback->asked;
+    enum pawl_retry_outcome next = pawl_retry_next(&fetch->schedule, now, asked, &delay);
+    struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
+    bool shut = gate.kind == GATE_ASKED ||
+                (gate.kind == GATE_BROKEN && next == PAWL_RETRY_AGAIN && gate.until > now + delay);
+
+    list_cause(fetch, setback->cause);
+    if (shut && (!has_mirror || next != PAWL_RETRY_AGAIN) && fetch_ends_at_gate(fetch, gate, now))
+        return;
+    if (next == PAWL_RETRY_AGAIN)
+        back_off(fetch, setback, delay, now);
+    else
+        give_up(fetch, setback, next == PAWL_RETRY_DEADLINE);
+}
+
+static void retry_failure(struct fetch *fetch, unsigned kind, const char *cause, double asked,
+                          double now)
+{
+    struct setback setback = {
+        .cause = cause,
+        .allowed = (fetch_transport(fetch)->retry.errors & kind) != 0,
+        .unhandled = fetch->exchange.sends == 0 && !fetch->handled,
+        .asked = asked,
+    };
+
+    retry(fetch, &setback, now);
+}
+
+static void settle_failure(struct fetch *fetch, struct hints hints, double now)
+{
+    const struct exchange *exchange = &fetch->exchange;
+    struct host_news news = {.kind = exchange->failure ? NEWS_FAILED : NEWS_NONE, .hints = hints};
+
+    fetch_end_exchange(fetch, news, now);
+    if (exchange->failure)
+        retry_failure(fetch, exchange->failure, exchange->error.message, hints.wait, now);
+    else
+        fetch_fail(fetch, exchange->error.status, "%s", exchange->error.message);
+}
+
+/* NULL unless the response is a redirect that can be followed. */
+static const char *redirect_target(struct response *response)
+{
+    int status = response->status;
+    bool moved = (status >= 301 && status <= 303) || status == 307 || status == 308;
+
+    return moved ? response_header(response, "Location") : NULL;
+}
+
+/* Retry-After on a redirect delays the next request, wherever that goes. False if the wait is too
+ * long, which finishes the fetch. */
+static bool delay_redirect(struct fetch *fetch, double now)
+{
+    struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
+
+    if (gate.kind != GATE_ASKED || !response_header(&fetch->exchange.response, "Retry-After"))
+        return true;
+    fetch->not_before = gate.until;
+    return !fetch_ends_at_gate(fetch, gate, now);
+}
+
+static void follow_redirect(struct fetch *fetch, const char *location)
+{
+    struct draft *draft = &fetch->draft;
+    AUTO(free_at) char *url = url_resolve(draft->url, text_of(location));
+    int status = fetch->exchange.response.status;
+
+    if (!url) {
+        fetch_fail(fetch, PAWL_REFUSED,
+                   "HTTP %d redirects to %s, which is not an http or https URL", status,
+                   concealed(fetch, location, CAUSE_BYTES));
+        return;
+    }
+    if (++fetch->redirects > FETCH_MAX_REDIRECTS) {
+        fetch_fail(fetch, PAWL_REFUSED,
+                   "more than %d redirects in a row, which looks like a loop; check the URL, and "
+                   "whether the site wants a login",
+                   FETCH_MAX_REDIRECTS);
+        return;
+    }
+
+    /* Browsers drop the body on 301 and 302 as well, but here it may hold the query or the cursor,
+     * and the reply to a request without it would pass for the page. */
+    if (status == 303 || (status == 302 && fetch->plan.is_login)) {
+        draft->method = "GET";
+        draft->body = (struct text){0};
+        fetch->handled = true;
+    }
+
+    /* The redirect may have led to another file when they were saved. */
+    draft->etag = draft->last_modified = NULL;
+    fetch->downgraded = text_starts(text_of(url), "http:") &&
+                        (fetch->downgraded || text_starts(text_of(draft->url), "https:"));
+    draft->url = arena_copy(&fetch->arena, text_of(url)).data;
+    fetch_leave_host(fetch);
+}
+
+static bool may_pass(int status)
+{
+    return status == 408 || status == 429 || status >= 500;
+}
+
+static void reject(struct fetch *fetch)
+{
+    int status = fetch->response.status;
+    enum pawl_status class = may_pass(status) ? PAWL_UNAVAILABLE : PAWL_REFUSED;
+    const char *advice = "check the URL and parameters, or add a rule for this reply";
+
+    if (status == 401 || status == 403 || status == 407) {
+        class = PAWL_DENIED;
+        advice = fetch->outgoing.own
+                     ? "check the credentials, and what they give access to"
+                     : "no credentials were sent, since this is not the job's own origin; if it is "
+                       "the same service, name it in \"base_url\" or \"mirrors\"";
+    } else if (may_pass(status)) {
+        advice = "retry.statuses says not to retry this";
+    } else if (fetch->plan.done) {
+        advice = "check the settings in \"auth\"";
+    }
+    error_format(&fetch->result.error, class, "HTTP %d%s; %s", status,
+                 excerpt(fetch, buffer_text(&fetch->response.body)), advice);
+    fetch_finish(fetch, FETCH_REJECTED);
+}
+
+/* False if there is no new token to try, or the request must not be sent again. */
+static bool reauthorize(struct fetch *fetch, const char *cause)
+{
+    if (fetch->reauthorized || !fetch->outgoing.own || !fetch->plan.session ||
+        !session_reject(fetch->plan.session, &fetch->view) || (fetch->handled && fetch->plan.once))
+        return false;
+    log_say(fetch->net->options.log, PAWL_LOG_INFO, "%s: %s; renewing the token", fetch->label.data,
+            cause);
+    fetch->reauthorized = true;
+    fetch->net->counts.retries++;
+    if (fetch_leave_host(fetch))
+        fetch_try_again(fetch, 0);
+    return true;
+}
+
+static bool is_success(const struct fetch *fetch)
+{
+    int status = fetch->response.status;
+
+    return (status >= 200 && status < 300) ||
+           (status == 304 && (fetch->draft.etag || fetch->draft.last_modified));
+}
+
+static bool is_throttled(int status, struct verdict verdict, struct hints hints)
+{
+    if (verdict.kind == VERDICT_THROTTLED)
+        return hints.limited;
+    return (verdict.kind == VERDICT_DEFAULT || verdict.kind == VERDICT_RETRY) &&
+           (status == 429 || (status == 403 && hints.limited));
+}
+
+static struct host_news news_of(int status, struct verdict verdict, struct hints hints)
+{
+    struct host_news news = {.kind = NEWS_ANSWERED, .hints = hints};
+
+    if (verdict.kind == VERDICT_RETRY && verdict.wait >= 0)
+        news.hints.wait = fmax(hints.wait, fmin(verdict.wait, HINTS_LONGEST_WAIT));
+    if (is_throttled(status, verdict, hints))
+        news.kind = NEWS_THROTTLED;
+    else if (verdict.kind == VERDICT_TRUNCATED ||
+             (verdict.kind != VERDICT_DELIVER && status != 429 && may_pass(status)))
+        news.kind = NEWS_FAILED;
+    return news;
+}
+
+static void act_by_status(struct fetch *fetch, struct setback *setback, bool throttled, double now)
+{
+    int status = fetch->response.status;
+
+    if (throttled && status != 429)
+        setback->cause = arena_printf(&fetch->arena, "HTTP %d, with the quota spent", status);
+    if ((throttled && status != 429) ||
+        status_list_has(fetch_transport(fetch)->retry.statuses, status))
+        retry(fetch, setback, now);
+    else if (status != 401 || !reauthorize(fetch, setback->cause))
+        reject(fetch);
+}
+
+static void act(struct fetch *fetch, struct verdict verdict, struct host_news news, double now)
+{
+    bool throttled = news.kind == NEWS_THROTTLED;
+    struct setback setback = {
+        .allowed = true,
+        .unhandled = throttled && !fetch->handled,
+        .vouched = verdict.kind == VERDICT_RETRY,
+        .asked = news.hints.wait,
+        .body = buffer_text(&fetch->response.body),
+    };
+
+    if (verdict.cause && verdict.kind != VERDICT_DEFAULT && verdict.kind != VERDICT_THROTTLED)
+        setback.cause = arena_copy(&fetch->arena, text_of(verdict.cause)).data;
+    else
+        setback.cause = arena_printf(&fetch->arena, "HTTP %d", fetch->response.status);
+
+    if (verdict.kind == VERDICT_RETRY)
+        retry(fetch, &setback, now);
+    else if (verdict.kind == VERDICT_TRUNCATED)
+        retry_failure(fetch, FAILURE_TRUNCATED, setback.cause, setback.asked, now);
+    else if (verdict.kind != VERDICT_REAUTH)
+        act_by_status(fetch, &setback, throttled, now);
+    else if (!reauthorize(fetch, setback.cause))
+        fetch_fail(fetch, PAWL_DENIED, "%s%s; %s, so check the credentials", setback.cause,
+                   excerpt(fetch, setback.body),
+                   fetch->reauthorized ? "a new token did not help" : "there is no token to renew");
+}
+
+static void settle_response(struct fetch *fetch, struct hints hints, double now)
+{
+    struct response *response = &fetch->response;
+    struct verdict verdict = {.kind = VERDICT_DEFAULT};
+
+    response_done(response);
+    *response = fetch->exchange.response;
+    fetch->exchange.response = (struct response){0};
+    if (!response->url) /* a rendered page may have moved */
+        response->url = arena_copy(&response->arena, text_of(fetch->draft.url)).data;
+    if (fetch->request.judge)
+        verdict = fetch->request.judge(fetch->request.context, response);
+
+    struct host_news news = news_of(response->status, verdict, hints);
+
+    fetch_end_exchange(fetch, news, now);
+    if (verdict.kind == VERDICT_DELIVER ||
+        (news.kind != NEWS_THROTTLED && verdict.kind == VERDICT_THROTTLED) ||
+        (verdict.kind == VERDICT_DEFAULT && is_success(fetch)))
+        fetch_finish(fetch, FETCH_DELIVERED);
+    else
+        act(fetch, verdict, news, now);
+}
+
+void fetch_settle(struct fetch *fetch, double now)
+{
+    struct response *response = &fetch->exchange.response;
+    struct hints hints = hints_read(response, clock_wall());
+    const char *location = redirect_target(response);
+
+    hints.wait = fmax(hints.wait, fetch->exchange.wait);
+    if (fetch->outgoing.own && fetch->plan.session)
+        session_note_cookies(fetch->plan.session, response);
+    if (fetch->outgoing.own && fetch->plan.heard)
+        fetch->plan.heard(fetch->plan.context, response);
+    if (fetch->exchange.failed) {
+        settle_failure(fetch, hints, now);
+        return;
+    }
+    log_say(fetch->net->options.log, PAWL_LOG_DEBUG, "%s: HTTP %d, %zu bytes in %.0fms",
+            fetch->label.data, response->status, response->body.length, response->seconds * 1000);
+    if (location) {
+        fetch_end_exchange(fetch, (struct host_news){.kind = NEWS_ANSWERED, .hints = hints}, now);
+        if (delay_redirect(fetch, now))
+            follow_redirect(fetch, location);
+    } else {
+        settle_response(fetch, hints, now);
+    }
+}

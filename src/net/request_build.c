@@ -1,0 +1,282 @@
+#include "net/request_build.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/url.h"
+#include "net/query.h"
+#include "secret/conceal.h"
+
+#define FROM_DATA (PLACEHOLDER_CURSOR | PLACEHOLDER_SINCE | PLACEHOLDER_NOW | PLACEHOLDER_EACH)
+#define CREDENTIALS (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN)
+
+struct builder {
+    const struct request_spec *spec;
+    const struct request *request;
+    struct bindings bindings; /* with the cursor unsealed */
+    struct site *site;
+    bool is_tables;
+    struct arena *arena;
+    struct error *err;
+};
+
+/* The placeholders in a part of a template's source. */
+static unsigned uses_of(const struct value *source, struct arena *arena)
+{
+    struct error ignored;
+
+    return source ? template_uses(template_compile(arena, source, &ignored)) : 0;
+}
+
+/* Whether no value from a server or a table can change where the url leads. */
+static bool fixes_origin(const struct template *url, struct arena *arena)
+{
+    const char *source = template_source(url)->text.data;
+    const char *host = strstr(source, "://");
+    const char *end = source;
+
+    if (host && host == source + strcspn(source, ":/?#"))
+        end = host + 3;
+    end += strcspn(end, "/?#");
+
+    /* A placeholder that this cuts in two has a time format, and so comes from data. */
+    struct value *head = value_string(arena, (struct text){source, (size_t)(end - source)});
+    const char *opened = strrchr(head->text.data, '{');
+
+    return (!opened || strchr(opened, '}')) && !(uses_of(head, arena) & FROM_DATA);
+}
+
+static bool unseal_text(const struct builder *builder, struct text sealed, struct text *plain)
+{
+    AUTO(buffer_done) struct buffer text = {0};
+
+    if (!secrets_unseal(builder->bindings.secrets, sealed, &text, builder->err))
+        return false;
+    *plain = arena_copy(builder->arena, buffer_text(&text));
+    return true;
+}
+
+static bool unseal(const struct builder *builder, const struct value **value)
+{
+    const struct value *sealed = *value;
+    struct text text = {0};
+
+    if (!builder->request->sealed_cursor || !sealed)
+        return true;
+    if (sealed->type == VALUE_STRING) {
+        if (!unseal_text(builder, sealed->text, &text))
+            return false;
+        if (!text_equal(text, sealed->text))
+            *value = value_string(builder->arena, text);
+    } else if (value_is_container(sealed)) {
+        struct value *copy = value_new(builder->arena, sealed->type);
+
+        VALUE_FOR_EACH(child, json_unfold(builder->arena, sealed, 1)) {
+            const struct value *plain = child;
+
+            if (!unseal(builder, &plain))
+                return false;
+            value_put(builder->arena, copy, child->name.data, plain);
+        }
+        *value = copy;
+    }
+    return true;
+}
+
+static bool fill(const struct builder *builder, const struct template *template,
+                 const struct value **filled)
+{
+    struct bindings bindings = builder->bindings;
+
+    /* Only a JSON body has arrays. */
+    bindings.joins_batch = bindings.batched && template != builder->spec->body;
+    return template_fill(template, &bindings, builder->arena, filled, builder->err);
+}
+
+static bool refuse_url(const struct builder *builder, const char *url, bool from_data)
+{
+    AUTO(buffer_done) struct buffer shown = {0};
+
+    conceal_label(builder->bindings.secrets, builder->spec->method, url, &shown);
+    return error_set(builder->err, from_data ? PAWL_BAD_DATA : PAWL_BAD_CONFIG,
+                     "%s: this is not a valid http or https URL%s", buffer_string(&shown),
+                     strstr(url, "://") ? "" : "; give a whole URL, or set \"base_url\"");
+}
+
+static bool is_own(const struct builder *builder, const char *url)
+{
+    AUTO(free_at) char *origin = url_origin(url);
+
+    return origin && site_home(builder->site, origin);
+}
+
+static bool is_secret(const void *secrets, const struct pair *pair)
+{
+    return conceal_needed(secrets, pair->text);
+}
+
+/* The table's url and params. */
+static bool build_first(const struct builder *builder, struct query *query)
+{
+    const struct request_spec *spec = builder->spec;
+    AUTO(buffer_done) struct buffer filled = {0};
+    const struct value *params = NULL;
+
+    if (!template_fill_url(spec->url, &builder->bindings, &filled, builder->err) ||
+        !fill(builder, spec->params, &params))
+        return false;
+
+    const char *url = site_resolve(builder->site, buffer_string(&filled), builder->arena);
+
+    if (!url)
+        return refuse_url(builder, buffer_string(&filled), template_uses(spec->url) & FROM_DATA);
+    if (!builder->site->has_url && fixes_origin(spec->url, builder->arena))
+        site_add_url(builder->site, url, builder->is_tables);
+    *query = query_parse(builder->arena, url);
+
+    bool withhold = (template_uses(spec->params) & CREDENTIALS) && !is_own(builder, url);
+
+    VALUE_FOR_EACH(param, params) {
+        if (!withhold ||
+            !conceal_needed(builder->bindings.secrets, json_plain(builder->arena, param)))
+            query_set(query, param->name.data, param);
+    }
+    return true;
+}
+
+/* A parameter that carries the cursor is kept without being listed. */
+static bool is_kept(const void *context, const struct pair *pair)
+{
+    const struct builder *builder = context;
+    const struct names *keep = builder->request->keep;
+    const struct value *param = value_member(template_source(builder->spec->params), pair->name);
+
+    for (size_t i = 0; i < keep->count; i++) {
+        if (strcmp(keep->names[i], pair->name) == 0)
+            return true;
+    }
+    return (param ? uses_of(param, builder->arena) : template_uses(builder->spec->url)) &
+           PLACEHOLDER_CURSOR;
+}
+
+static bool build_url(const struct builder *builder, const char **url)
+{
+    const struct value *extra = builder->request->extra_params;
+    struct query query;
+
+    if (!build_first(builder, &query) || !unseal(builder, &extra))
+        return false;
+    if (builder->request->keep)
+        query_filter(&query, is_kept, builder);
+    VALUE_FOR_EACH(param, json_unfold(builder->arena, extra, 1))
+        query_set(&query, param->name.data, param);
+    *url = query_text(&query).data;
+    return true;
+}
+
+/* Servers often leave the caller's key out of their links. */
+static const char *with_missing_keys(const char *url, struct query *first, struct secrets *secrets)
+{
+    struct query given = query_parse(first->arena, url);
+    struct query whole = query_parse(first->arena, url);
+
+    query_filter(first, is_secret, secrets);
+    for (const struct pair *pair = first->first; pair; pair = pair->next) {
+        if (!query_has(&given, pair->name)) {
+            query_add(&whole, pair);
+            url = NULL;
+        }
+    }
+    return url ? url : query_text(&whole).data;
+}
+
+static bool build_link(const struct builder *builder, const char **url)
+{
+    const struct request_spec *spec = builder->spec;
+    bool has_keys = (template_uses(spec->url) | template_uses(spec->params)) & CREDENTIALS;
+    bool may_teach = !builder->site->has_url && fixes_origin(spec->url, builder->arena);
+    bool url_is_cursor =
+        (template_uses(spec->url) & PLACEHOLDER_CURSOR) && !builder->bindings.cursor;
+    struct query first = {.arena = builder->arena};
+    struct text link = {0};
+
+    if ((has_keys || may_teach) && !url_is_cursor && !build_first(builder, &first))
+        return false;
+    if (!unseal_text(builder, text_of(builder->request->link), &link))
+        return false;
+
+    AUTO(free_at) char *resolved = url_resolve(NULL, link);
+
+    if (!resolved)
+        return refuse_url(builder, link.data, true);
+    *url = arena_copy(builder->arena, text_of(resolved)).data;
+    if (has_keys && is_own(builder, *url))
+        *url = with_missing_keys(*url, &first, builder->bindings.secrets);
+    return true;
+}
+
+void draft_set_form(struct draft *draft, const struct value *form, struct arena *arena)
+{
+    struct query pairs = {.arena = arena};
+
+    VALUE_FOR_EACH(field, form)
+        query_set(&pairs, field->name.data, field);
+    draft->body = query_text(&pairs);
+    draft->content_type = "application/x-www-form-urlencoded";
+}
+
+void draft_add_header(struct draft *draft, const char *name, const char *value, struct arena *arena)
+{
+    if (!draft->headers)
+        draft->headers = value_new(arena, VALUE_OBJECT);
+    value_put(arena, draft->headers, name, value_string(arena, text_of(value)));
+}
+
+static bool build_body(const struct builder *builder, struct draft *draft)
+{
+    const struct request_spec *spec = builder->spec;
+    const struct value *body = NULL;
+    const struct value *form = NULL;
+
+    if (!fill(builder, spec->body, &body) || !fill(builder, spec->form, &form))
+        return false;
+    draft->secret_body = (template_uses(spec->body) | template_uses(spec->form)) & CREDENTIALS;
+    if (body) {
+        draft->body = json_print(builder->arena, body);
+        draft->content_type = "application/json";
+    } else if (form) {
+        draft_set_form(draft, form, builder->arena);
+    } else if (strcmp(spec->method, "POST") == 0 || strcmp(spec->method, "PUT") == 0 ||
+               strcmp(spec->method, "PATCH") == 0) {
+        draft->body = TEXT(""); /* servers insist on a Content-Length */
+    }
+    return true;
+}
+
+bool draft_build(const struct request_spec *spec, const struct request *request, struct site *site,
+                 bool is_tables, struct arena *arena, struct draft *draft, struct error *err)
+{
+    struct builder builder = {spec, request, request->bindings, site, is_tables, arena, err};
+    const struct value *headers = NULL;
+
+    *draft = (struct draft){.method = spec->method, .headers = value_new(arena, VALUE_OBJECT)};
+    if (!unseal(&builder, &builder.bindings.cursor) ||
+        !(request->link ? build_link : build_url)(&builder, &draft->url) ||
+        !fill(&builder, spec->headers, &headers) || !build_body(&builder, draft))
+        return false;
+    VALUE_FOR_EACH(header, headers)
+        value_put(arena, draft->headers, header->name.data, header);
+    draft->etag = request->etag;
+    draft->last_modified = request->last_modified;
+    return true;
+}
+
+bool draft_fill_text(const struct template *template, const struct bindings *bindings,
+                     struct arena *arena, struct text *text, struct error *err)
+{
+    const struct value *value = NULL;
+
+    if (!template_fill(template, bindings, arena, &value, err))
+        return false;
+    *text = value_is_blank(value) ? TEXT("") : json_plain(arena, value);
+    return true;
+}

@@ -1,0 +1,77 @@
+/* Whether a request may go to a host now: its waits, quota, pace and circuit breaker. These are
+ * pure functions of the times passed in, which are clock_steady's unless named wall. */
+#pragma once
+
+#include "net/net.h"
+#include "net/throttle/pace.h"
+#include "net/throttle/wait_hints.h"
+
+#include <sys/queue.h>
+
+/* All zero but for origin is a host of which nothing is known. */
+struct host {
+    char *origin;
+    double min_interval; /* between requests, whatever the job's rate */
+    struct pace pace;
+    int in_flight;
+    double window; /* how many may be in flight since a refusal; 0 for any number */
+
+    double wait_until; /* the server's word */
+    bool wait_logged;
+    bool has_quota;
+    double remaining, quota_at; /* the quota's count, and when that was heard */
+
+    int failures;      /* attempts in a row */
+    double counted_at; /* when the last of them failed */
+    double open_until;
+
+    bool urgent;        /* a wait or the breaker has changed since it was saved */
+    int saved_failures; /* these two are saved only when a fetch ends */
+    double saved_pace;
+
+    /* For hosts.c. */
+    int users;
+    TAILQ_ENTRY(host) idle;
+};
+
+struct gate {
+    enum {
+        GATE_OPEN,
+        GATE_BUSY, /* until a request in flight ends */
+        GATE_PACED,
+        GATE_ASKED, /* the server has asked for a wait */
+        GATE_BROKEN,
+    } kind;
+    double until; /* for the last three */
+};
+
+/* What one request showed. */
+struct host_news {
+    enum {
+        NEWS_NONE, /* it was abandoned, or failed for a reason of our own */
+        NEWS_ANSWERED,
+        NEWS_THROTTLED,
+        NEWS_FAILED,
+    } kind;
+    struct hints hints;
+    double sent_at;
+    bool held;    /* it had waited at GATE_PACED */
+    double since; /* when its fetch began, or ended the request before this one */
+};
+
+struct gate host_gate(const struct host *host, const struct transport *transport, double now);
+
+/* Each host_begin, which needs GATE_OPEN, is matched by one host_end. In between, host_sent tells
+ * when the request really left. */
+void host_begin(struct host *host, const struct transport *transport, double now);
+void host_sent(struct host *host, const struct transport *transport, double now);
+void host_end(struct host *host, const struct transport *transport, const struct host_news *news,
+              double now);
+
+/* Whether anything differs from what was last saved or restored. */
+bool host_changed(const struct host *host);
+
+/* The state to save, which borrows origin. Call host_saved once it is. */
+struct host_state host_export(const struct host *host, double now, double wall_now);
+void host_saved(struct host *host);
+void host_import(struct host *host, const struct host_state *state, double now, double wall_now);

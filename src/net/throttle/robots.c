@@ -1,0 +1,152 @@
+#include "net/throttle/robots.h"
+
+#include "base/clock.h"
+#include "base/duration.h"
+#include "base/memory.h"
+#include "base/url.h"
+#include "net/fetch.h"
+#include "net/throttle/robots_rules.h"
+
+#include <math.h>
+
+#define RULES_LIFETIME (24 * 3600.0) /* the most that RFC 9309 allows */
+#define FAILURE_LIFETIME 60.0
+
+enum { MAX_FILES = 1024 };
+
+struct robots_file {
+    struct robots_file *older; /* by last use */
+    const char *origin, *user_agent;
+    const struct fetch *errand; /* while it is being fetched */
+    double expires;
+    struct robots_rules rules;
+    struct error failure; /* if its status is set, nothing may be fetched */
+    struct arena arena;
+};
+
+static void drop(struct robots_file **link)
+{
+    struct robots_file *file = *link;
+
+    *link = file->older;
+    arena_done(&file->arena);
+    free(file);
+}
+
+void robots_free_all(struct robots_file *newest)
+{
+    while (newest)
+        drop(&newest);
+}
+
+static bool draft_errand(struct fetch *fetch, struct error *err)
+{
+    const struct robots_file *file = fetch->plan.context;
+    AUTO(free_at) char *url = memory_check(url_resolve(file->origin, TEXT("/robots.txt")));
+
+    (void)err;
+    fetch->draft = (struct draft){
+        .method = "GET",
+        .url = arena_copy(&fetch->arena, text_of(url)).data,
+        .headers = value_new(&fetch->arena, VALUE_OBJECT),
+        .accept = "text/plain, */*;q=0.8",
+    };
+    draft_add_header(&fetch->draft, "User-Agent", file->user_agent, &fetch->arena);
+    return true;
+}
+
+/* A file that is absent or closed allows everything; one that cannot be reached, nothing. */
+static void end_errand(void *context, struct fetch_result *result)
+{
+    struct robots_file *file = context;
+    bool absent = file->errand->redirects > FETCH_MAX_REDIRECTS ||
+                  (result->outcome == FETCH_REJECTED && result->error.status != PAWL_UNAVAILABLE);
+
+    if (result->outcome == FETCH_DELIVERED)
+        file->rules = robots_parse(buffer_text(&result->response->body), &file->arena);
+    else if (!absent)
+        file->failure = result->error;
+    file->errand = NULL;
+    file->expires = clock_steady() + (file->failure.status ? FAILURE_LIFETIME : RULES_LIFETIME);
+}
+
+static struct robots_file *begin_file(const struct fetch *fetch)
+{
+    struct robots_file *file = memory_zeroed(sizeof(*file));
+
+    file->origin = arena_copy(&file->arena, text_of(fetch->outgoing.origin)).data;
+    file->user_agent =
+        arena_copy(&file->arena, text_of(outgoing_header(&fetch->outgoing, "User-Agent"))).data;
+    file->expires = INFINITY;
+    file->errand = fetch_begin(fetch->net, &(struct plan){
+                                               .site = fetch->plan.site,
+                                               .idempotent = IDEMPOTENT_YES,
+                                               .draft = draft_errand,
+                                               .done = end_errand,
+                                               .context = file,
+                                           });
+    return file;
+}
+
+/* Moves it to the front, and forgets on the way those that are stale or too many. */
+static struct robots_file *find_file(const struct fetch *fetch, double now)
+{
+    struct robots_file **newest = &fetch->net->robots;
+    struct robots_file **link = newest;
+
+    for (int count = 0; *link; count++) {
+        if (!(*link)->errand && ((*link)->expires < now || count >= MAX_FILES))
+            drop(link);
+        else if (strcmp((*link)->origin, fetch->outgoing.origin) == 0)
+            break;
+        else
+            link = &(*link)->older;
+    }
+
+    struct robots_file *file = *link ? *link : begin_file(fetch);
+
+    *link = file->older;
+    file->older = *newest;
+    *newest = file;
+    return file;
+}
+
+static const char *forbidding_line(const struct robots_file *file, const char *url)
+{
+    const char *path = url_path(url);
+
+    return robots_forbidding_line(&file->rules, (struct text){path, strcspn(path, "#")});
+}
+
+bool robots_admit(struct fetch *fetch, double now)
+{
+    const struct transport *transport = fetch_transport(fetch);
+
+    if (!transport->robots || !fetch->request.table)
+        return true;
+
+    const struct robots_file *file = find_file(fetch, now);
+
+    if (file->errand)
+        return false;
+
+    const char *line = forbidding_line(file, fetch->outgoing.url);
+
+    if (file->failure.status)
+        fetch_fail(fetch, file->failure.status, "cannot tell whether this is allowed: %s",
+                   file->failure.message);
+    else if (line)
+        fetch_fail(
+            fetch, PAWL_REFUSED,
+            "the site's robots.txt forbids this page with \"%s\"; if its owner has given you "
+            "leave, set \"robots\": false",
+            line);
+    else if (file->rules.delay > transport->retry.max_wait)
+        fetch_fail(fetch, PAWL_REFUSED,
+                   "the site's robots.txt has a Crawl-delay of %g seconds, which is longer than "
+                   "retry.max_wait (%s); raise that to go on",
+                   file->rules.delay, duration_text(transport->retry.max_wait).string);
+    else
+        fetch->host->min_interval = file->rules.delay;
+    return fetch->state == FETCH_WAITING;
+}

@@ -1,0 +1,5 @@
+sources += files(
+  'conceal.c',
+  'encodings.c',
+  'secrets.c',
+)

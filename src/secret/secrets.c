@@ -1,0 +1,314 @@
+#include "secret/secrets.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "secret/encodings.h"
+
+#include <errno.h>
+#include <strings.h>
+
+enum { LONG_ENOUGH = 8, KEPT_PER_LABEL = 8, MAX_SECRET_FILE = 1024 * 1024 };
+
+/* A brace of the server's that would otherwise open a placeholder. */
+#define SEALED_BRACE "{{'{'}}"
+
+struct secret {
+    struct secret *older;
+    char *label;
+    struct text value;
+    struct text anchor; /* its longest run of letters and digits, which no escaping changes */
+    bool lent;          /* secrets_get gave it out, so it must stay */
+    char bytes[];
+};
+
+struct secrets {
+    struct secret *newest;
+};
+
+enum purpose { SCRUB, CONCEAL, SEAL };
+
+struct sighting {
+    const struct secret *secret;
+    size_t length;
+    struct disguise disguise;
+};
+
+struct secrets *secrets_new(void)
+{
+    return memory_zeroed(sizeof(struct secrets));
+}
+
+static void remove_secret(struct secret **link)
+{
+    struct secret *secret = *link;
+
+    *link = secret->older;
+    explicit_bzero(secret->bytes, secret->value.length);
+    free(secret->label);
+    free(secret);
+}
+
+void secrets_free(struct secrets *secrets)
+{
+    while (secrets && secrets->newest)
+        remove_secret(&secrets->newest);
+    free(secrets);
+}
+
+static struct text longest_plain_run(struct text value)
+{
+    struct text longest = {value.data, 0};
+    size_t run = 0;
+
+    for (size_t i = 0; i < value.length; i++) {
+        run = is_alphanumeric(value.data[i]) ? run + 1 : 0;
+        if (run > longest.length)
+            longest = (struct text){value.data + i + 1 - run, run};
+    }
+    return longest;
+}
+
+/* Drops the newest secret's earlier copy, and the oldest values of its label. */
+static void forget_stale(struct secret *newest)
+{
+    int kept = 1;
+
+    for (struct secret **link = &newest->older; *link;) {
+        const struct secret *secret = *link;
+
+        if (!secret->lent && strcmp(secret->label, newest->label) == 0 &&
+            (text_equal(secret->value, newest->value) || ++kept > KEPT_PER_LABEL))
+            remove_secret(link);
+        else
+            link = &(*link)->older;
+    }
+}
+
+void secrets_add(struct secrets *secrets, const char *label, struct text value)
+{
+    if (value.length == 0)
+        return;
+
+    struct secret *secret = memory_zeroed(sizeof(*secret) + value.length + 1);
+
+    secret->label = memory_strdup(label);
+    secret->value = (struct text){memcpy(secret->bytes, value.data, value.length), value.length};
+    secret->anchor = longest_plain_run(secret->value);
+    secret->older = secrets->newest;
+    secrets->newest = secret;
+    forget_stale(secret);
+}
+
+void secrets_set(struct secrets *secrets, const char *name, struct text value)
+{
+    AUTO(free_at) char *label = memory_printf("secret.%s", name);
+
+    secrets_add(secrets, label, value);
+    secrets->newest->lent = true;
+}
+
+static bool read_secret(const char *name, struct buffer *contents, struct error *err)
+{
+    const char *folder = getenv("CREDENTIALS_DIRECTORY");
+    const char *variable = getenv(name);
+
+    if (folder && *folder) {
+        AUTO(free_at) char *path = memory_printf("%s/%s", folder, name);
+
+        if (file_read(path, MAX_SECRET_FILE, contents))
+            return true;
+        if (errno != ENOENT)
+            return error_set(err, PAWL_BAD_CONFIG, "cannot read the secret %s from %s: %s", name,
+                             path, strerror(errno));
+    }
+    if (!variable)
+        return error_set(err, PAWL_BAD_CONFIG,
+                         "the secret %s is missing; set the environment variable %s, or put it in "
+                         "the file %s/%s",
+                         name, name, folder && *folder ? folder : "$CREDENTIALS_DIRECTORY", name);
+    buffer_add_string(contents, variable);
+    return true;
+}
+
+bool secrets_get(struct secrets *secrets, const char *name, struct text *value, struct error *err)
+{
+    for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
+        if (secret->lent && strcmp(secret->label + strlen("secret."), name) == 0) {
+            *value = secret->value;
+            return true;
+        }
+    }
+
+    AUTO(buffer_done) struct buffer contents = {0};
+
+    if (!read_secret(name, &contents, err))
+        return false;
+
+    struct text text = buffer_text(&contents);
+
+    text = text_trim(text_after(text, text_starts(text, "\xEF\xBB\xBF") ? 3 : 0));
+    if (text.length == 0)
+        return error_set(err, PAWL_BAD_CONFIG, "the secret %s is empty; give it a value", name);
+    secrets_set(secrets, name, text);
+    *value = secrets->newest->value;
+    return true;
+}
+
+/* The "D" of "%3D" is no part of the word that follows it. */
+static bool stands_alone(struct text text, size_t start, size_t end)
+{
+    bool after_escape = (start >= 3 && text.data[start - 3] == '%') ||
+                        (start >= 5 && text_starts(text_after(text, start - 5), "%25"));
+
+    return (start == 0 || after_escape || !is_alphanumeric(text.data[start - 1])) &&
+           (end == text.length || !is_alphanumeric(text.data[end]));
+}
+
+/* The longest secret that starts at that offset. */
+static bool sight(const struct secrets *secrets, struct text text, size_t at, enum purpose purpose,
+                  struct sighting *sighting)
+{
+    sighting->length = 0;
+    for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
+        bool is_short = secret->value.length < LONG_ENOUGH;
+        struct disguise disguise;
+
+        if (!disguise_may_start(secret->value, text.data[at]) || (is_short && purpose == SCRUB))
+            continue;
+
+        size_t length = disguise_match(secret->value, text_after(text, at), &disguise);
+
+        if (length > sighting->length && (!is_short || stands_alone(text, at, at + length)))
+            *sighting = (struct sighting){secret, length, disguise};
+    }
+    return sighting->length > 0;
+}
+
+static bool may_hold_secret(const struct secrets *secrets, struct text text)
+{
+    for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
+        if (secret->value.length >= LONG_ENOUGH && text_contains(text, secret->anchor))
+            return true;
+    }
+    return false;
+}
+
+bool secrets_are_none(const struct secrets *secrets)
+{
+    return !secrets->newest;
+}
+
+bool secrets_found(const struct secrets *secrets, struct text text)
+{
+    struct sighting sighting;
+
+    if (!secrets || !may_hold_secret(secrets, text))
+        return false;
+    for (size_t at = 0; at < text.length; at++) {
+        if (sight(secrets, text, at, SCRUB, &sighting))
+            return true;
+    }
+    return false;
+}
+
+static bool is_link(struct text text)
+{
+    return text_starts(text, "http://") || text_starts(text, "https://");
+}
+
+static bool would_open_placeholder(const struct secrets *secrets, struct text text, size_t at)
+{
+    struct sighting sighting;
+
+    return text.data[at] == '{' && at + 1 < text.length &&
+           (text.data[at + 1] == '{' || sight(secrets, text, at + 1, SEAL, &sighting));
+}
+
+static void replace(const struct secrets *secrets, struct text text, enum purpose purpose,
+                    struct buffer *out)
+{
+    static const struct secrets none;
+    size_t copied = 0;
+
+    secrets = secrets ? secrets : &none;
+    for (size_t at = 0; at < text.length; at = MAX(at + 1, copied)) {
+        struct text before = {text.data + copied, at - copied};
+        struct sighting sighting;
+
+        if (sight(secrets, text, at, purpose, &sighting)) {
+            buffer_add(out, before);
+            buffer_printf(out, "{{%s", sighting.secret->label);
+            if (purpose == SEAL)
+                disguise_describe(&sighting.disguise, at > 0 && is_link(text), out);
+            buffer_add_string(out, "}}");
+            copied = at + sighting.length;
+        } else if (purpose == SEAL && would_open_placeholder(secrets, text, at)) {
+            buffer_add(out, before);
+            buffer_add_string(out, SEALED_BRACE);
+            copied = at + 1;
+        }
+    }
+    buffer_add(out, text_after(text, copied));
+}
+
+void secrets_scrub(const struct secrets *secrets, struct text text, struct buffer *out)
+{
+    if (secrets && may_hold_secret(secrets, text))
+        replace(secrets, text, SCRUB, out);
+    else
+        buffer_add(out, text);
+}
+
+void secrets_conceal(const struct secrets *secrets, struct text text, struct buffer *out)
+{
+    replace(secrets, text, CONCEAL, out);
+}
+
+void secrets_seal(const struct secrets *secrets, struct text text, struct buffer *out)
+{
+    replace(secrets, text, SEAL, out);
+}
+
+static bool reveal(const struct secrets *secrets, struct text inside, bool in_link,
+                   struct buffer *out, struct error *err)
+{
+    const char *bar = memchr(inside.data, '|', inside.length);
+    struct text label = {inside.data, bar ? (size_t)(bar - inside.data) : inside.length};
+
+    if (text_is(inside, "'{'")) {
+        buffer_add_char(out, '{');
+        return true;
+    }
+    for (const struct secret *each = secrets ? secrets->newest : NULL; each; each = each->older) {
+        if (text_is(label, each->label)) {
+            disguise_apply(each->value, text_after(inside, label.length), in_link, out);
+            return true;
+        }
+    }
+    return error_set(err, PAWL_BAD_CONFIG,
+                     "the saved cursor needs {{%.*s}}, which this run has not got; put it back in "
+                     "the job, or start the round again with 'pawl reset'",
+                     TEXT_ARGS(label));
+}
+
+bool secrets_unseal(const struct secrets *secrets, struct text sealed, struct buffer *out,
+                    struct error *err)
+{
+    struct text rest = sealed;
+
+    while (rest.length > 0) {
+        const char *open = memmem(rest.data, rest.length, "{{", 2);
+        size_t before = open ? (size_t)(open - rest.data) : 0;
+        const char *close = open ? memmem(open, rest.length - before, "}}", 2) : NULL;
+
+        if (!close)
+            break;
+        buffer_add(out, (struct text){rest.data, before});
+        if (!reveal(secrets, (struct text){open + 2, (size_t)(close - open - 2)}, is_link(sealed),
+                    out, err))
+            return false;
+        rest = text_after(rest, (size_t)(close + 2 - rest.data));
+    }
+    buffer_add(out, rest);
+    return true;
+}

@@ -1,0 +1,158 @@
+/* Opening a database to read, and users' queries. */
+#include "base/memory.h"
+#include "store/read/reader_private.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { BUSY_MILLISECONDS = 10000 };
+
+static bool has_wal(const struct store_reader *reader)
+{
+    return access(reader->wal_path, F_OK) == 0;
+}
+
+/* Another program may have removed the -wal and -shm files. A reader must not make new ones, which
+ * would be its own and not the writer's; but without a WAL the main file is all there is. */
+static bool connect_to(struct store_reader *reader, struct error *err)
+{
+    reader->unguarded = !has_wal(reader);
+    reader->uri = store_uri(reader->path, reader->unguarded ? "?immutable=1" : "?mode=ro");
+    if (sqlite3_open_v2(reader->uri, &reader->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL))
+        return db_fail(reader->db, err);
+    sqlite3_busy_timeout(reader->db, BUSY_MILLISECONDS);
+    sqlite3_db_config(reader->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_limit(reader->db, SQLITE_LIMIT_ATTACHED, 0);
+
+    /* Else a misspelt "column" is taken for a string. */
+    sqlite3_db_config(reader->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    return true;
+}
+
+bool reader_open(const char *path, struct store_reader **result, struct error *err)
+{
+    AUTO(reader_close_at) struct store_reader *reader = memory_zeroed(sizeof(*reader));
+    int64_t format = 0;
+
+    *result = NULL;
+    reader->path = realpath(path, NULL);
+    if (!reader->path)
+        return errno == ENOENT ||
+               error_set(err, PAWL_STORAGE,
+                         "cannot read %s: %s. Check the permissions of its folder", path,
+                         strerror(errno));
+    reader->wal_path = memory_printf("%s-wal", reader->path);
+
+    /* Asked on both sides of the snapshot, so that a run which just began or ended is not taken
+     * for a killed one. */
+    reader->locked = store_is_locked(path);
+    if (!connect_to(reader, err) || !db_run(reader->db, err, "BEGIN") ||
+        !store_read_format(reader->db, &format, err))
+        return error_wrap(err, "%s", path);
+    reader->locked |= store_is_locked(path);
+    reader->ours = format > 0;
+    *result = TAKE(reader);
+    return true;
+}
+
+void reader_close(struct store_reader *reader)
+{
+    sqlite3_close(reader->db);
+    free(reader->path);
+    free(reader->wal_path);
+    free(reader->uri);
+    free(reader);
+}
+
+bool reader_sees_run(const struct store_reader *reader)
+{
+    return reader && reader->locked;
+}
+
+bool reader_finish(const struct store_reader *reader, sqlite3_stmt *query, struct error *err)
+{
+    if (reader->unguarded && has_wal(reader))
+        return error_set(err, PAWL_PAUSED, "a run began while %s was being read. Try again",
+                         reader->path);
+    return db_finish(query, err);
+}
+
+static struct value *cell_value(struct arena *arena, sqlite3_stmt *query, int column)
+{
+    AUTO(buffer_done) struct buffer hex = {0};
+    bool is_blob = sqlite3_column_type(query, column) == SQLITE_BLOB;
+    struct value *value = db_value(query, column, arena);
+
+    if (!is_blob && !text_find_invalid(value->text))
+        return value;
+    for (size_t i = 0; i < value->text.length; i++)
+        buffer_printf(&hex, "%02x", (unsigned char)value->text.data[i]);
+    return value_string(arena, buffer_text(&hex));
+}
+
+static void send_rows(sqlite3_stmt *query, const struct row_sink *sink)
+{
+    AUTO(arena_done) struct arena lasting = {0};
+    AUTO(arena_done) struct arena arena = {0};
+    int count = sqlite3_column_count(query);
+    const char **names = ARENA_NEW(&lasting, const char *, (size_t)count);
+
+    for (int i = 0; i < count; i++)
+        names[i] = arena_printf(&lasting, "%s", sqlite3_column_name(query, i));
+    if (sink->begin)
+        sink->begin(sink->context, names, (size_t)count);
+    for (bool wanted = true; wanted && db_next(query); arena_clear(&arena)) {
+        struct value *row = value_new(&arena, VALUE_OBJECT);
+
+        for (int i = 0; i < count; i++)
+            value_put(&arena, row, names[i], cell_value(&arena, query, i));
+        wanted = sink->row(sink->context, row);
+    }
+}
+
+/* Blames the SQL, unless the fault is the database's. */
+static bool fail_statement(sqlite3 *db, struct error *err)
+{
+    if ((sqlite3_errcode(db) & 0xFF) != SQLITE_ERROR)
+        return db_fail(db, err);
+    return error_set(err, PAWL_USAGE, "%s", sqlite3_errmsg(db));
+}
+
+static bool fail_to_prepare(sqlite3 *db, struct error *err)
+{
+    struct error unused;
+
+    if (!fail_statement(db, err) && !text_starts(text_of(err->message), "no such table"))
+        return false;
+
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *tables =
+        db_prepare(db, &unused,
+                   "SELECT group_concat(name, ', ') FROM sqlite_schema WHERE type IN ('table', "
+                   "'view') AND name NOT GLOB '_pawl_*' AND name NOT GLOB 'sqlite_*'");
+    const char *names = tables && db_next(tables) ? db_text(tables, 0).data : NULL;
+
+    return error_set(err, PAWL_USAGE,
+                     "%s. A table appears when its first round is complete; so far there %s%s",
+                     err->message, names ? "is: " : "is none", names ? names : "");
+}
+
+bool reader_query(struct store_reader *reader, const char *sql, const struct row_sink *sink,
+                  struct error *err)
+{
+    AUTO(sqlite3_finalize_at) sqlite3_stmt *query = NULL;
+    AUTO(sqlite3_finalize_at) sqlite3_stmt *another = NULL;
+    const char *rest = NULL;
+
+    if (sqlite3_prepare_v2(reader->db, sql, -1, &query, &rest) != SQLITE_OK)
+        return fail_to_prepare(reader->db, err);
+    if (!query || sqlite3_prepare_v2(reader->db, rest, -1, &another, NULL) || another)
+        return error_set(err, PAWL_USAGE, "give exactly one SQL statement, in quotes");
+    if (!sqlite3_stmt_readonly(query) || sqlite3_column_count(query) == 0)
+        return error_set(
+            err, PAWL_USAGE,
+            "only SQL that reads is allowed here. To change the database, use sqlite3");
+    send_rows(query, sink);
+    return reader_finish(reader, query, err) ||
+           (err->status == PAWL_STORAGE && fail_statement(reader->db, err));
+}

@@ -1,0 +1,236 @@
+#include "store/stage/columns.h"
+
+#include "store/private.h"
+
+struct taken_name {
+    const char *name;
+    struct taken_name *next;
+};
+
+static const char *const OWN_NAMES[] = {
+    "_first_seen_at", "_fetched_at", "_round",    "_hash",     "_raw",
+    "_item",          "_valid_from", "_valid_to", "_to_round", "_rowid_",
+};
+
+static bool is_in_table(const struct columns *columns, const char *name)
+{
+    for (const struct taken_name *taken = columns->taken; taken; taken = taken->next) {
+        if (sqlite3_stricmp(taken->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_free(const struct columns *columns, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(OWN_NAMES); i++) {
+        if (sqlite3_stricmp(OWN_NAMES[i], name) == 0)
+            return false;
+    }
+    for (size_t i = 0; i < columns->count; i++) {
+        if (columns->of[i].name && sqlite3_stricmp(columns->of[i].name, name) == 0)
+            return false;
+    }
+    return !is_in_table(columns, name);
+}
+
+static const char *choose_name(struct collection *collection, size_t number)
+{
+    struct columns *columns = &collection->columns;
+    const struct field *field = &collection->fields.list[number];
+    AUTO(buffer_done) struct buffer name = {0};
+
+    if (number == collection->fields.raw || number < collection->fields.first_column)
+        return field->name.data;
+    buffer_add(&name, field->name.length > 0 ? field->name : TEXT("_"));
+    for (size_t i = 0; i < name.length; i++) {
+        if ((unsigned char)name.data[i] < ' ')
+            name.data[i] = '_';
+    }
+
+    size_t length = name.length;
+
+    for (int suffix = 2; !is_free(columns, name.data); suffix++) {
+        buffer_truncate(&name, length);
+        buffer_printf(&name, "_%d", suffix);
+    }
+    return arena_copy(&columns->arena, buffer_text(&name)).data;
+}
+
+static bool load_taken_names(sqlite3 *db, struct collection *collection, struct error *err)
+{
+    struct columns *columns = &collection->columns;
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query = db_prepare(db, err, "SELECT name FROM pragma_table_xinfo(%Q, 'main')",
+                                     collection->table->name);
+
+    while (query && db_next(query)) {
+        struct taken_name *taken = ARENA_NEW(&columns->arena, struct taken_name, 1);
+
+        *taken = (struct taken_name){arena_copy(&columns->arena, db_text(query, 0)).data,
+                                     columns->taken};
+        columns->taken = taken;
+    }
+    return query && db_finish(query, err);
+}
+
+/* The writer must not look at the hash table, nor past the fields that it has been sent. */
+static int find_field(const struct fields *fields, size_t count, struct text name, bool shadowed)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (fields_match(fields, i, name, shadowed))
+            return (int)i;
+    }
+    return -1;
+}
+
+bool columns_load(sqlite3 *db, struct collection *collection, bool add_fields, struct error *err)
+{
+    struct columns *columns = &collection->columns;
+    size_t known = columns->count;
+
+    arena_done(&columns->arena);
+    memset(columns, 0, sizeof(*columns));
+    if (!load_taken_names(db, collection, err))
+        return false;
+
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query = db_prepare(db, err,
+                                     "SELECT field, shadowed, column_name, kinds, staged_kinds"
+                                     " FROM _pawl_columns WHERE table_name = %Q ORDER BY rowid",
+                                     collection->table->name);
+
+    while (query && db_next(query)) {
+        struct text name = db_text(query, 0);
+        bool shadowed = sqlite3_column_int(query, 1);
+        int field = add_fields ? fields_number(&collection->fields, name, shadowed)
+                               : find_field(&collection->fields, known, name, shadowed);
+
+        if (field < 0)
+            return error_set(err, PAWL_BAD_CONFIG,
+                             "the table already has the limit of %d columns, so \"columns\" "
+                             "cannot add one",
+                             FIELDS_MAX);
+        columns->of[field] = (struct stored_column){
+            .name = arena_copy(&columns->arena, db_text(query, 2)).data,
+            .kinds = (unsigned)sqlite3_column_int(query, 3),
+            .staged_kinds = (unsigned)sqlite3_column_int(query, 4),
+            .in_table = is_in_table(columns, db_text(query, 2).data),
+        };
+        columns->count = MAX(columns->count, (size_t)field + 1);
+    }
+    return query && db_finish(query, err);
+}
+
+static bool save_column(sqlite3 *db, const struct collection *collection, size_t number,
+                        struct error *err)
+{
+    const struct field *field = &collection->fields.list[number];
+    const struct stored_column *column = &collection->columns.of[number];
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *save = db_prepare(
+        db, err,
+        "INSERT INTO _pawl_columns (table_name, field, shadowed, column_name, staged_kinds)"
+        " VALUES (%Q, ?, %d, %Q, %d) ON CONFLICT DO UPDATE SET staged_kinds = "
+        "excluded.staged_kinds",
+        collection->table->name, field->shadowed, column->name, column->staged_kinds);
+
+    if (!save)
+        return false;
+    db_bind_text(save, 1, field->name);
+    return db_step(save, err);
+}
+
+/* "7" leaves a key that has held numbers as it is, and otherwise makes it text. */
+static unsigned settle_digits(unsigned kinds, unsigned known)
+{
+    if (!(kinds & KIND_DIGITS))
+        return kinds;
+    return (kinds & ~(unsigned)KIND_DIGITS) |
+           ((kinds | known) & KIND_INTEGER ? KIND_INTEGER : KIND_TEXT);
+}
+
+bool columns_note(sqlite3 *db, struct collection *collection, const uint8_t *kinds, bool *reshaped,
+                  struct error *err)
+{
+    struct columns *columns = &collection->columns;
+    const struct fields *fields = &collection->fields;
+
+    for (size_t i = 0; i < FIELDS_CAPACITY; i++) {
+        /* The job's columns and _raw are there whatever the records hold. */
+        unsigned seen = (kinds ? kinds[i] : 0) | (i <= fields->raw ? KIND_NULL : 0);
+
+        if (!seen)
+            continue;
+
+        struct stored_column *column = &columns->of[i];
+        unsigned known = column->kinds | column->staged_kinds;
+        unsigned news = settle_digits(seen, known) & ~known;
+
+        if (!news)
+            continue;
+        *reshaped |= !column->name || i < fields->key_count;
+        if (!column->name)
+            column->name = choose_name(collection, i);
+        column->staged_kinds |= news;
+        columns->count = MAX(columns->count, i + 1);
+        if (!save_column(db, collection, i, err))
+            return false;
+    }
+    return true;
+}
+
+const char *columns_type(const struct collection *collection, size_t field)
+{
+    const struct stored_column *column = &collection->columns.of[field];
+    unsigned kinds = (column->kinds | column->staged_kinds) & ~(unsigned)KIND_NULL;
+
+    if (field == collection->fields.raw || field < collection->fields.first_column)
+        return "TEXT";
+    if (field < collection->fields.key_count)
+        return kinds & KIND_TEXT ? "TEXT" : "INTEGER";
+    switch (kinds) {
+    case KIND_INTEGER:
+        return "INTEGER";
+    case KIND_REAL:
+        return "REAL";
+    case KIND_INTEGER | KIND_REAL:
+        return "NUMERIC";
+    case KIND_TEXT:
+        return "TEXT";
+    default:
+        return "";
+    }
+}
+
+bool columns_has_hash(const struct collection *collection)
+{
+    return collection->table->key_count > 0;
+}
+
+static void add_each(const struct columns *columns, size_t from, size_t to, const char *pattern,
+                     const char *separator, struct buffer *sql)
+{
+    const char *before = "";
+
+    for (size_t i = from; i < to; i++) {
+        if (!columns->of[i].name)
+            continue;
+        buffer_add_string(sql, before);
+        db_format(sql, pattern, columns->of[i].name, columns->of[i].name);
+        before = separator;
+    }
+}
+
+void columns_add_keys(const struct collection *collection, const char *pattern,
+                      const char *separator, struct buffer *sql)
+{
+    add_each(&collection->columns, 0, collection->fields.key_count, pattern, separator, sql);
+}
+
+void columns_add_values(const struct collection *collection, const char *pattern,
+                        const char *separator, struct buffer *sql)
+{
+    add_each(&collection->columns, collection->fields.key_count, collection->columns.count, pattern,
+             separator, sql);
+}

@@ -1,0 +1,65 @@
+#include "store/stage/fields.h"
+
+static void reserve(struct fields *fields, const char *name, const struct selector *selector)
+{
+    int number = fields_number(fields, text_of(name), false);
+    struct field *field = &fields->list[MAX(number, 0)];
+
+    field->reserved = true;
+    field->selected = selector && selector->kind == SELECTOR_PATH && selector->step_count == 1 &&
+                      selector->steps[0].kind == STEP_NAME &&
+                      text_is(selector->steps[0].name, name);
+}
+
+void fields_init(struct fields *fields, const struct table *table)
+{
+    fields->any_case = table->decoding.header_row;
+    fields->first_column = table->key_count == 0;
+    fields->key_count = MAX(table->key_count, 1);
+    fields->limit = FIELDS_MAX + 1 + fields->first_column;
+    if (table->key_count == 0)
+        reserve(fields, "_hash", NULL);
+    for (size_t i = 0; i < table->column_count; i++)
+        reserve(fields, table->columns[i].name, table->columns[i].selector);
+    fields->raw = fields->count;
+    reserve(fields, "_raw", NULL);
+}
+
+void fields_done(struct fields *fields)
+{
+    arena_done(&fields->arena);
+}
+
+bool fields_match(const struct fields *fields, size_t number, struct text name, bool shadowed)
+{
+    const struct field *field = &fields->list[number];
+
+    return field->shadowed == shadowed &&
+           (text_equal(field->name, name) ||
+            (fields->any_case && text_is_word(name, field->name.data)));
+}
+
+int fields_number(struct fields *fields, struct text name, bool shadowed)
+{
+    char lower[FIELD_NAME_MAX];
+
+    if (name.length > FIELD_NAME_MAX)
+        return -1;
+
+    uint64_t hash = text_hash(fields->any_case ? text_lower(name, lower) : name, shadowed);
+    size_t slot = hash % COUNT_OF(fields->slots);
+
+    for (; fields->slots[slot]; slot = (slot + 1) % COUNT_OF(fields->slots)) {
+        if (fields_match(fields, fields->slots[slot] - 1U, name, shadowed))
+            return fields->slots[slot] - 1;
+    }
+    if (fields->count == fields->limit)
+        return -1;
+    fields->list[fields->count] = (struct field){
+        .name = arena_copy(&fields->arena, name),
+        .hash = hash,
+        .shadowed = shadowed,
+    };
+    fields->slots[slot] = (uint16_t)++fields->count;
+    return (int)fields->count - 1;
+}

@@ -1,0 +1,96 @@
+#include "store/stage/rows.h"
+
+#include "base/memory.h"
+
+#include <endian.h>
+
+void rows_done(struct rows *rows)
+{
+    free(rows->rows);
+    free(rows->cells);
+    buffer_done(&rows->texts);
+}
+
+void rows_clear(struct rows *rows)
+{
+    rows->count = rows->cell_count = 0;
+    buffer_truncate(&rows->texts, 0);
+    memset(rows->kinds, 0, sizeof(rows->kinds));
+}
+
+size_t rows_size(const struct rows *rows)
+{
+    return rows->count * sizeof(struct row) + rows->cell_count * sizeof(struct cell) +
+           rows->texts.length;
+}
+
+struct row *rows_begin(struct rows *rows)
+{
+    if (rows->count == rows->capacity) {
+        rows->capacity = rows->capacity * 2 + 16;
+        rows->rows = memory_resize(rows->rows, rows->capacity, sizeof(struct row));
+    }
+    rows->rows[rows->count] = (struct row){.first_cell = rows->cell_count};
+    return &rows->rows[rows->count++];
+}
+
+struct cell *rows_add_cell(struct rows *rows, size_t field)
+{
+    if (rows->cell_count == rows->cell_capacity) {
+        rows->cell_capacity = rows->cell_capacity * 2 + 64;
+        rows->cells = memory_resize(rows->cells, rows->cell_capacity, sizeof(struct cell));
+    }
+    rows->rows[rows->count - 1].cell_count++;
+    rows->cells[rows->cell_count] = (struct cell){.kind = KIND_NULL, .field = (uint16_t)field};
+    return &rows->cells[rows->cell_count++];
+}
+
+void rows_set_text(struct rows *rows, struct cell *cell, struct text text)
+{
+    cell->kind = KIND_TEXT;
+    cell->offset = rows->texts.length;
+    cell->length = (uint32_t)text.length;
+    buffer_add(&rows->texts, text);
+}
+
+static uint64_t cell_hash(const struct rows *rows, struct cell cell, uint64_t seed)
+{
+    if (cell.kind == KIND_NULL)
+        return 0;
+    if (cell.kind == KIND_TEXT)
+        return text_hash(cell_text(rows, &cell), seed);
+
+    /* A NUMERIC column gives 2.0 back as 2, and a patched row must hash as it did before. */
+    if (cell.kind == KIND_REAL && cell.real >= -0x1p63 && cell.real < 0x1p63 &&
+        cell.real == (double)(int64_t)cell.real)
+        cell = (struct cell){.kind = KIND_INTEGER, .integer = (int64_t)cell.real};
+
+    uint64_t bits = htole64((uint64_t)cell.integer);
+
+    return text_hash((struct text){(const char *)&bits, sizeof(bits)}, seed + cell.kind);
+}
+
+static uint64_t sum_hashes(const struct rows *rows, const struct fields *fields, size_t from,
+                           size_t to, uint64_t salt)
+{
+    const struct cell *cells = rows->cells + rows->rows[rows->count - 1].first_cell;
+    uint64_t sum = 0;
+
+    for (size_t i = from; i < to; i++)
+        sum += cell_hash(rows, cells[i], fields->list[cells[i].field].hash ^ salt);
+    return sum;
+}
+
+uint64_t rows_hash(const struct rows *rows, const struct fields *fields, size_t count,
+                   uint64_t salt)
+{
+    return sum_hashes(rows, fields, 0, count, salt);
+}
+
+void rows_end(struct rows *rows, const struct fields *fields)
+{
+    struct row *row = &rows->rows[rows->count - 1];
+
+    row->key_hash = sum_hashes(rows, fields, 0, fields->key_count, 0);
+    row->hash = row->key_hash + sum_hashes(rows, fields, fields->key_count, row->cell_count, 0);
+}

@@ -1,0 +1,68 @@
+/* Records as SQLite will hold them, packed for the trip to the writer. Private to the store. */
+#pragma once
+
+#include "store/stage/fields.h"
+
+/* Stored in _pawl_columns. */
+enum kind {
+    KIND_NULL = 1,
+    KIND_INTEGER = 2,
+    KIND_REAL = 4,
+    KIND_TEXT = 8,
+    KIND_DIGITS = 16, /* a key such as "7", which suits an integer column or a text one */
+};
+
+struct cell {
+    uint8_t kind; /* KIND_NULL, KIND_INTEGER, KIND_REAL or KIND_TEXT */
+    uint16_t field;
+    uint32_t length;
+    union {
+        int64_t integer;
+        double real;
+        size_t offset; /* of the text */
+    };
+};
+
+/* Its first cells are the key. A rejected record has two, the record and the reason. */
+struct row {
+    enum { ROW_PRESENT, ROW_DELETED, ROW_REJECTED } state;
+    uint32_t cell_count;
+    size_t first_cell;
+    uint64_t hash;     /* of its cells that are not null, in any order. Stored as _hash */
+    uint64_t key_hash; /* of its key */
+};
+
+/* All zero is empty. */
+struct rows {
+    struct row *rows;
+    struct cell *cells;
+    size_t count, capacity, cell_count, cell_capacity;
+    struct buffer texts;
+    uint8_t kinds[FIELDS_CAPACITY]; /* what each field has held here */
+};
+
+void rows_done(struct rows *rows);
+void rows_clear(struct rows *rows);
+
+/* The bytes in use. */
+size_t rows_size(const struct rows *rows);
+
+/* Starts a row, which the cells added from now on belong to. Valid until the next one. */
+struct row *rows_begin(struct rows *rows);
+
+/* A null cell, for the caller to fill. Valid until the next one. */
+struct cell *rows_add_cell(struct rows *rows, size_t field);
+
+void rows_set_text(struct rows *rows, struct cell *cell, struct text text);
+
+/* A hash of count cells of the last row, from its first. Each salt gives an unrelated one. */
+uint64_t rows_hash(const struct rows *rows, const struct fields *fields, size_t count,
+                   uint64_t salt);
+
+/* Sets the last row's hashes. */
+void rows_end(struct rows *rows, const struct fields *fields);
+
+static inline struct text cell_text(const struct rows *rows, const struct cell *cell)
+{
+    return (struct text){rows->texts.data + cell->offset, cell->length};
+}

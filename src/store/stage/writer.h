@@ -1,0 +1,39 @@
+/* The writer thread and the bounded queue before it. Private to the store. */
+#pragma once
+
+#include "store/stage/rows.h"
+#include "store/store.h"
+
+struct page {
+    struct rows rows;
+    enum {
+        PAGE_COMPLETE,  /* a whole page, or the last slice of one */
+        PAGE_CONTINUES, /* more slices follow */
+        PAGE_ABANDONED, /* the slices before this are to be rolled back */
+    } end;
+    struct walk_state walk; /* in slices that continue, as it was before the page */
+    int64_t fetched_at, server_start;
+    struct pawl_counts counts;
+    struct arena arena; /* for walk's strings */
+    struct page *next;
+};
+
+struct writer;
+
+/* NULL on failure. */
+MUST_USE struct writer *writer_start(struct store *store, struct error *err);
+
+/* Saves what is queued, then ends the thread. */
+void writer_stop(struct writer *writer);
+
+/* An empty page, to be given back through writer_put or writer_recycle. */
+struct page *writer_blank_page(struct writer *writer);
+void writer_recycle(struct writer *writer, struct page *page);
+
+/* Takes the page, waiting for room. After a failure the writer saves nothing more, and this and
+ * the next two report it. */
+MUST_USE bool writer_put(struct writer *writer, struct page *page, struct error *err);
+MUST_USE bool writer_drain(struct writer *writer, struct error *err);
+MUST_USE bool writer_check(struct writer *writer, struct error *err);
+
+void writer_catch_up(struct writer *writer, double seconds);
