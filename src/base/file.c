@@ -68,21 +68,21 @@ bool file_sync_folder(const char *path, struct error *err)
 
 /* Renaming over a file makes ext4 and others write the new one out first, which takes ten times as
  * long as exchanging the two. That needs the old one to exist, and a file system that can. */
-static bool put_in_place(const char *draft, const char *path)
+static bool put_in_place(const char *temporary, const char *path)
 {
-    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
-        return unlink(draft) == 0;
-    return rename(draft, path) == 0;
+    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+        return unlink(temporary) == 0;
+    return rename(temporary, path) == 0;
 }
 
 bool file_replace(const char *path, struct text contents, mode_t mode, bool durable,
                   struct error *err)
 {
-    AUTO(free_at) char *draft = memory_printf("%s.new", path);
+    AUTO(free_at) char *temporary = memory_printf("%s.new", path);
 
-    if (write_new(draft, contents, mode, durable) && put_in_place(draft, path))
+    if (write_new(temporary, contents, mode, durable) && put_in_place(temporary, path))
         return !durable || file_sync_folder(path, err);
     error_format(err, PAWL_STORAGE, "cannot write %s: %s", path, strerror(errno));
-    unlink(draft);
+    unlink(temporary);
     return false;
 }

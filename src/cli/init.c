@@ -16,7 +16,7 @@ static void on_event(const struct pawl_event *event, void *context)
 static bool init(const struct arguments *arguments, struct error *err)
 {
     AUTO(buffer_done) struct buffer job = {0};
-    struct probe_options options = {
+    struct init_options options = {
         .url = arguments->operands[0],
         .table = arguments_value(arguments, "table"),
         .headers = arguments_all(arguments, "header"),
@@ -32,7 +32,7 @@ static bool init(const struct arguments *arguments, struct error *err)
         return false;
     console_setup(PAWL_LOG_DEBUG, false);
 
-    bool complete = probe_url(&options, &job, err);
+    bool complete = init_job(&options, &job, err);
 
     fputs(buffer_string(&job), stdout);
     fflush(stdout);

@@ -135,7 +135,7 @@ static bool print_grid(struct store_reader *reader, const char *sql, struct erro
 {
     AUTO(grid_done) struct grid grid = {0};
 
-    if (!reader_query(reader, sql, &(struct row_sink){begin_grid, add_to_grid, &grid}, err))
+    if (!reader_query(reader, sql, &(struct row_visitor){begin_grid, add_to_grid, &grid}, err))
         return false;
     if (!grid.started)
         start_printing(&grid);
@@ -158,7 +158,7 @@ static bool print_array(struct store_reader *reader, const char *sql, struct err
 {
     bool opened = false;
 
-    if (!reader_query(reader, sql, &(struct row_sink){NULL, add_to_array, &opened}, err))
+    if (!reader_query(reader, sql, &(struct row_visitor){NULL, add_to_array, &opened}, err))
         return false;
     puts(opened ? "]" : "[]");
     return true;

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 struct csv_table {
-    struct sink *sink;
+    struct record_output *output;
     bool numbered;               /* the first column has a number */
     size_t columns;              /* without those at the end that have no name and no values */
     bool textual[CSV_MAX_CELLS]; /* has a cell that is not a number */
@@ -50,7 +50,7 @@ static bool open_csv(struct document *document, struct error *err)
 }
 
 /* As in files that were joined, or that have the header which "fields" spells out. */
-static bool repeats_header(const struct sink *sink, const struct csv_row *row)
+static bool repeats_header(const struct record_output *output, const struct csv_row *row)
 {
     size_t index = 0;
 
@@ -58,7 +58,7 @@ static bool repeats_header(const struct sink *sink, const struct csv_row *row)
         return false;
     VALUE_FOR_EACH(cell, row->cells) {
         if (index < row->width &&
-            (index >= sink->names.count || !text_is(cell->text, sink->names.names[index])))
+            (index >= output->names.count || !text_is(cell->text, output->names.names[index])))
             return false;
         index++;
     }
@@ -78,22 +78,22 @@ static bool is_total(const struct csv_table *table, const struct csv_row *row)
 /* Why the row cannot be laid under the header; NULL if it can. */
 static const char *find_flaw(const struct csv_table *table, const struct csv_row *row)
 {
-    size_t names = table->sink->names.count;
+    size_t names = table->output->names.count;
 
-    if (!table->sink->document->decoding->header_row)
+    if (!table->output->document->decoding->header_row)
         return NULL;
     if (row->width > names)
-        return arena_printf(&table->sink->scratch,
+        return arena_printf(&table->output->scratch,
                             "CSV line %zu has %zu cells but the header has %zu; a cell may hold "
                             "the separator without quotes, or \"delimiter\" may need to be set",
                             row->line, row->width, names);
     if (row->count == 1 && names > 1 && !number_is(row->cells->child->text))
-        return arena_printf(&table->sink->scratch,
+        return arena_printf(&table->output->scratch,
                             "CSV line %zu has one cell but the header has %zu; it may be a note, "
                             "or a row that was cut short",
                             row->line, names);
     if (is_total(table, row))
-        return arena_printf(&table->sink->scratch, "CSV line %zu looks like a row of totals",
+        return arena_printf(&table->output->scratch, "CSV line %zu looks like a row of totals",
                             row->line);
     return NULL;
 }
@@ -104,7 +104,7 @@ static bool survey_row(struct csv_table *table, const struct csv_row *row, struc
 
     (void)err;
     if (find_flaw(table, row)) {
-        arena_clear(&table->sink->scratch);
+        arena_clear(&table->output->scratch);
         return true;
     }
     table->columns = MAX(table->columns, row->width);
@@ -122,17 +122,17 @@ static bool send_row(struct csv_table *table, const struct csv_row *row, struct 
     struct value *cells = row->cells;
 
     if (flaw) {
-        struct record record = {value_new(&table->sink->scratch, VALUE_OBJECT), cells,
+        struct record record = {value_new(&table->output->scratch, VALUE_OBJECT), cells,
                                 .flaw = flaw};
 
-        return sink_send_record(table->sink, record, err);
+        return record_output_send_record(table->output, record, err);
     }
 
     struct value *cell = cells->child;
 
     for (size_t i = 0; i < table->columns; i++, cell = cell->next) {
         if (!cell) {
-            value_append(cells, value_new(&table->sink->scratch, VALUE_NULL));
+            value_append(cells, value_new(&table->output->scratch, VALUE_NULL));
             cell = cells->last_child;
         }
         if (cell->type == VALUE_STRING && !table->textual[i])
@@ -142,7 +142,7 @@ static bool send_row(struct csv_table *table, const struct csv_row *row, struct 
             cells->last_child = cell;
         }
     }
-    return sink_send(table->sink, cells, err);
+    return record_output_send(table->output, cells, err);
 }
 
 static void keep_row(struct csv_table *table, struct csv_rows *rows)
@@ -157,18 +157,18 @@ static void keep_row(struct csv_table *table, struct csv_rows *rows)
 static bool visit_rows(struct csv_table *table, struct csv_rows *rows, row_visitor *visit,
                        struct error *err)
 {
-    struct sink *sink = table->sink;
-    bool at_header = sink->document->decoding->header_row;
+    struct record_output *output = table->output;
+    bool at_header = output->document->decoding->header_row;
 
     for (; csv_rows_next(rows, err); at_header = false) {
         if (!rows->row.cells)
             return true;
-        sink->matched = true;
-        if (sink->wants_header) {
-            sink_take_header(sink, rows->row.cells);
+        output->matched = true;
+        if (output->wants_header) {
+            record_output_take_header(output, rows->row.cells);
             table->columns = rows->row.width;
         }
-        if (at_header || repeats_header(sink, &rows->row))
+        if (at_header || repeats_header(output, &rows->row))
             continue;
         if (rows->keeps_all)
             keep_row(table, rows);
@@ -178,14 +178,14 @@ static bool visit_rows(struct csv_table *table, struct csv_rows *rows, row_visit
     return false;
 }
 
-static bool send_csv(struct sink *sink, struct error *err)
+static bool send_csv(struct record_output *output, struct error *err)
 {
     AUTO(csv_rows_done) struct csv_rows rows = {0};
-    struct text text = sink->document->text;
-    const struct decoding *decoding = sink->document->decoding;
+    struct text text = output->document->text;
+    const struct decoding *decoding = output->document->decoding;
     struct csv_layout layout = csv_find_layout(text, decoding->delimiter, decoding->header_row);
     struct csv_table table = {
-        .sink = sink,
+        .output = output,
         .columns = MIN(decoding->fields.count, CSV_MAX_CELLS),
         .kept_end = &table.kept,
     };

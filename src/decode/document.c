@@ -102,26 +102,26 @@ bool document_holds(struct document *document, const struct condition *condition
                            condition->path ? document_select(document, condition->path) : NULL);
 }
 
-static void sink_done(struct sink *sink)
+static void record_output_done(struct record_output *output)
 {
-    arena_done(&sink->names_arena);
-    arena_done(&sink->scratch);
+    arena_done(&output->names_arena);
+    arena_done(&output->scratch);
 }
 
 static bool send_all(struct document *document, record_visitor *visit, void *context, bool *matched,
                      struct error *err)
 {
-    AUTO(sink_done)
-    struct sink sink = {
+    AUTO(record_output_done)
+    struct record_output output = {
         .document = document,
         .visit = visit,
         .context = context,
         .wants_header = document->decoding->header_row,
         .names = document->decoding->fields,
     };
-    bool sent = document->decoder->records(&sink, err);
+    bool sent = document->decoder->records(&output, err);
 
-    *matched = sink.matched;
+    *matched = output.matched;
     return sent;
 }
 

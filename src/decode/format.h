@@ -20,7 +20,7 @@ struct document {
 };
 
 /* Where a decoder sends the records of one pass over a document. */
-struct sink {
+struct record_output {
     struct document *document;
     record_visitor *visit;
     void *context;
@@ -35,19 +35,21 @@ struct decoder {
     /* Parses document->text, as far as can be done without keeping its records. May be NULL. */
     bool (*open)(struct document *document, struct error *err);
     const struct value *(*select)(struct document *document, const struct selector *selector);
-    bool (*records)(struct sink *sink, struct error *err);
+    bool (*records)(struct record_output *output, struct error *err);
 };
 
 extern const struct decoder json_decoder, jsonl_decoder, csv_decoder, xml_decoder, html_decoder;
 
-/* Sends one record: an object as it is, a row under the sink's names, and all else as "value". */
-MUST_USE bool sink_send(struct sink *sink, const struct value *value, struct error *err);
+/* Sends one record: an object as it is, a row under the output's names, and all else as "value". */
+MUST_USE bool record_output_send(struct record_output *output, const struct value *value,
+                                 struct error *err);
 
 /* The same for a record that is complete. */
-MUST_USE bool sink_send_record(struct sink *sink, struct record record, struct error *err);
+MUST_USE bool record_output_send_record(struct record_output *output, struct record record,
+                                        struct error *err);
 
-/* Takes the sink's names from a row: trimmed, none of them empty, and no two alike. */
-void sink_take_header(struct sink *sink, const struct value *row);
+/* Takes the output's names from a row: trimmed, none of them empty, and no two alike. */
+void record_output_take_header(struct record_output *output, const struct value *row);
 
 /* Applies a path to a document that is no more than its records, as if they were an array. */
 const struct value *document_select_rows(struct document *document, const struct selector *path);
@@ -57,7 +59,8 @@ MUST_USE const struct value *json_parse_for(const struct selector *records, stru
                                             struct arena *arena, struct error *err);
 
 /* Sends the records that the job's path finds in root. */
-MUST_USE bool json_send_records(struct sink *sink, const struct value *root, struct error *err);
+MUST_USE bool json_send_records(struct record_output *output, const struct value *root,
+                                struct error *err);
 
 /* A hint for messages if text is plainly markup, as an error page in place of data is; else "". */
 const char *document_markup_hint(struct text text);

@@ -29,11 +29,11 @@ const struct value *json_parse_for(const struct selector *records, struct text t
     return json_parse(arena, text, (int)MIN(levels, JSON_WHOLE), err);
 }
 
-static bool send_matches(struct sink *sink, const struct value *value, const struct selector *path,
-                         size_t first, struct error *err);
+static bool send_matches(struct record_output *output, const struct value *value,
+                         const struct selector *path, size_t first, struct error *err);
 
 /* Each child is a record, unless the path has steps left from first on. */
-static bool send_children(struct sink *sink, const struct value *container,
+static bool send_children(struct record_output *output, const struct value *container,
                           const struct selector *path, size_t first, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
@@ -41,45 +41,46 @@ static bool send_children(struct sink *sink, const struct value *container,
     bool last = first >= path->step_count;
     const struct value *child = json_next(&children, &arena, 1);
 
-    sink->matched |= last || !child;
+    output->matched |= last || !child;
     for (; child; child = json_next(&children, &arena, 1)) {
-        if (!(last ? sink_send(sink, child, err) : send_matches(sink, child, path, first, err)))
+        if (!(last ? record_output_send(output, child, err)
+                   : send_matches(output, child, path, first, err)))
             return false;
         arena_clear(&arena);
     }
     return true;
 }
 
-static bool send_matches(struct sink *sink, const struct value *value, const struct selector *path,
-                         size_t first, struct error *err)
+static bool send_matches(struct record_output *output, const struct value *value,
+                         const struct selector *path, size_t first, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
-    const struct decoding *decoding = sink->document->decoding;
+    const struct decoding *decoding = output->document->decoding;
     struct selector run = plain_steps(path, first);
     const struct value *found = selector_apply(&run, value, &arena);
     size_t next = first + run.step_count;
 
     if (next < path->step_count)
-        return !value_is_container(found) || send_children(sink, found, path, next + 1, err);
+        return !value_is_container(found) || send_children(output, found, path, next + 1, err);
 
     /* $.groups[*].items is many lists of records, but with "fields" it is one list of rows. */
     bool is_row = path->plural && (decoding->header_row || decoding->fields.count > 0);
 
     if (value_is(found, VALUE_ARRAY) && !is_row)
-        return send_children(sink, found, path, next, err);
-    sink->matched |= found != NULL;
-    return !found || found->type == VALUE_NULL || sink_send(sink, found, err);
+        return send_children(output, found, path, next, err);
+    output->matched |= found != NULL;
+    return !found || found->type == VALUE_NULL || record_output_send(output, found, err);
 }
 
-bool json_send_records(struct sink *sink, const struct value *root, struct error *err)
+bool json_send_records(struct record_output *output, const struct value *root, struct error *err)
 {
-    const struct selector *path = sink->document->decoding->records;
+    const struct selector *path = output->document->decoding->records;
 
     if (path->kind != SELECTOR_PATH)
         return true;
-    if (!send_matches(sink, root, path, 0, err))
+    if (!send_matches(output, root, path, 0, err))
         return false;
-    return sink->matched || !path->dotted || send_matches(sink, root, path->dotted, 0, err);
+    return output->matched || !path->dotted || send_matches(output, root, path->dotted, 0, err);
 }
 
 static bool open_json(struct document *document, struct error *err)
@@ -106,9 +107,9 @@ static const struct value *select_json(struct document *document, const struct s
     return selector_apply(selector, document->root, &document->arena);
 }
 
-static bool send_json(struct sink *sink, struct error *err)
+static bool send_json(struct record_output *output, struct error *err)
 {
-    return json_send_records(sink, sink->document->root, err);
+    return json_send_records(output, output->document->root, err);
 }
 
 const struct decoder json_decoder = {open_json, select_json, send_json};

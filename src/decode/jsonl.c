@@ -23,20 +23,20 @@ static const struct value *parse_line(const struct selector *records, struct tex
     return json_parse_for(records, line, arena, err);
 }
 
-static bool send_line(struct sink *sink, const struct value *line, struct arena *arena,
+static bool send_line(struct record_output *output, const struct value *line, struct arena *arena,
                       struct error *err)
 {
-    const struct decoding *decoding = sink->document->decoding;
+    const struct decoding *decoding = output->document->decoding;
     const struct condition *empty = decoding->empty;
 
-    if (decoding->records->step_count == 0 && (sink->wants_header || sink->names.count > 0))
-        return sink_send(sink, line, err);
-    sink->matched = false;
-    if (!json_send_records(sink, line, err))
+    if (decoding->records->step_count == 0 && (output->wants_header || output->names.count > 0))
+        return record_output_send(output, line, err);
+    output->matched = false;
+    if (!json_send_records(output, line, err))
         return false;
-    if (sink->matched ||
+    if (output->matched ||
         (empty &&
-         record_holds(&(struct record){.fields = line, .whole = line, .document = sink->document},
+         record_holds(&(struct record){.fields = line, .whole = line, .document = output->document},
                       empty, arena)))
         return true;
     return error_set(err, PAWL_BAD_DATA,
@@ -48,22 +48,22 @@ static bool send_line(struct sink *sink, const struct value *line, struct arena 
 /* The parser saw only the one line, and called it line 1. */
 static bool explain(struct text line, size_t number, struct error *err)
 {
-    const char *place = strstr(err->message, " at line 1,");
+    const char *position = strstr(err->message, " at line 1,");
     const char *hint = document_markup_hint(line);
 
     if (!*hint)
         hint = text_is(line, "[") || text_is(line, "{")
                    ? "; this is one JSON value over many lines, so set \"format\": \"json\""
                    : "; each line must be one whole JSON value";
-    return place &&
-           error_set(err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(place - err->message),
-                     err->message, number, place + strlen(" at line 1,"), hint);
+    return position &&
+           error_set(err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(position - err->message),
+                     err->message, number, position + strlen(" at line 1,"), hint);
 }
 
-static bool send_jsonl(struct sink *sink, struct error *err)
+static bool send_jsonl(struct record_output *output, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
-    struct text rest = sink->document->text;
+    struct text rest = output->document->text;
 
     for (size_t number = 1; rest.length > 0; number++) {
         struct text text = take_line(&rest);
@@ -71,15 +71,16 @@ static bool send_jsonl(struct sink *sink, struct error *err)
         if (text.length == 0)
             continue;
 
-        const struct value *line = parse_line(sink->document->decoding->records, text, &arena, err);
+        const struct value *line =
+            parse_line(output->document->decoding->records, text, &arena, err);
 
         if (!line)
             return explain(text, number, err);
-        if (!send_line(sink, line, &arena, err))
+        if (!send_line(output, line, &arena, err))
             return err->status == PAWL_BAD_DATA && error_wrap(err, "line %zu", number);
         arena_clear(&arena);
     }
-    sink->matched = true;
+    output->matched = true;
     return true;
 }
 

@@ -21,7 +21,7 @@ struct query {
     xmlXPathCompExpr *compiled;
     const char *source;
     bool wants_text, plural, surveyed;
-    struct shape shape;
+    struct survey survey;
     struct query *next;
 };
 
@@ -238,8 +238,8 @@ static void survey_query(struct document *document, struct query *query)
             node->type == XML_NAMESPACE_DECL ? NULL : run_query(document, query, node, &scratch);
 
         if (found)
-            survey_add(&query->shape, found, &document->arena);
-        if (query->shape.textual && !query->shape.members)
+            survey_add(&query->survey, found, &document->arena);
+        if (query->survey.textual && !query->survey.members)
             return;
         arena_clear(&scratch);
     }
@@ -260,7 +260,7 @@ const struct value *markup_select_in(const struct record *record, const struct s
         return NULL;
     if (!query->surveyed)
         survey_query(document, query);
-    survey_make_numbers(&query->shape, found, &document->arena);
+    survey_make_numbers(&query->survey, found, &document->arena);
     return found;
 }
 
@@ -289,44 +289,44 @@ static bool are_siblings(const xmlNodeSet *nodes)
     return true;
 }
 
-static bool send_nodes(struct sink *sink, const xmlNodeSet *nodes, struct error *err)
+static bool send_nodes(struct record_output *output, const xmlNodeSet *nodes, struct error *err)
 {
-    const struct markup *markup = sink->document->markup;
-    struct arena *arena = &sink->document->arena;
-    struct shape shape = {0};
+    const struct markup *markup = output->document->markup;
+    struct arena *arena = &output->document->arena;
+    struct survey survey = {0};
 
     /* Records inside each other could together be far larger than the text. */
-    bool keep = sink->document->text.length <= SMALL_TEXT && are_siblings(nodes);
+    bool keep = output->document->text.length <= SMALL_TEXT && are_siblings(nodes);
     struct value **kept = keep ? ARENA_NEW(arena, struct value *, (size_t)nodes->nodeNr) : NULL;
 
     for (int i = 0; i < nodes->nodeNr; i++) {
         struct value *fields =
-            record_fields(markup, nodes->nodeTab[i], keep ? arena : &sink->scratch);
+            record_fields(markup, nodes->nodeTab[i], keep ? arena : &output->scratch);
 
         if (fields)
-            survey_add(&shape, fields, arena);
+            survey_add(&survey, fields, arena);
         if (keep)
             kept[i] = fields;
-        arena_clear(&sink->scratch);
+        arena_clear(&output->scratch);
     }
     for (int i = 0; i < nodes->nodeNr; i++) {
         struct value *fields =
-            keep ? kept[i] : record_fields(markup, nodes->nodeTab[i], &sink->scratch);
+            keep ? kept[i] : record_fields(markup, nodes->nodeTab[i], &output->scratch);
 
         if (!fields)
             continue;
-        survey_make_numbers(&shape, fields, arena);
-        sink->matched = true;
-        if (!sink_send_record(sink, (struct record){fields, fields, .node = nodes->nodeTab[i]},
-                              err))
+        survey_make_numbers(&survey, fields, arena);
+        output->matched = true;
+        if (!record_output_send_record(
+                output, (struct record){fields, fields, .node = nodes->nodeTab[i]}, err))
             return false;
     }
     return true;
 }
 
-bool markup_send(struct sink *sink, struct error *err)
+bool markup_send(struct record_output *output, struct error *err)
 {
-    struct document *document = sink->document;
+    struct document *document = output->document;
     struct markup *markup = document->markup;
     const struct query *query = find_query(document, document->decoding->records, true);
     AUTO(xmlXPathFreeObject_at)
@@ -340,7 +340,7 @@ bool markup_send(struct sink *sink, struct error *err)
                          query->source);
     markup->records = result->nodesetval;
 
-    bool sent = !markup->records || send_nodes(sink, markup->records, err);
+    bool sent = !markup->records || send_nodes(output, markup->records, err);
 
     markup->records = NULL;
     return sent;

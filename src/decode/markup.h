@@ -12,4 +12,4 @@ void markup_free(struct markup *markup);
 const struct value *markup_select(struct document *document, const struct selector *selector);
 const struct value *markup_select_in(const struct record *record, const struct selector *selector,
                                      struct arena *arena);
-MUST_USE bool markup_send(struct sink *sink, struct error *err);
+MUST_USE bool markup_send(struct record_output *output, struct error *err);

@@ -3,14 +3,15 @@
 #include "base/lookup.h"
 #include "decode/format.h"
 
-bool sink_send_record(struct sink *sink, struct record record, struct error *err)
+bool record_output_send_record(struct record_output *output, struct record record,
+                               struct error *err)
 {
-    record.document = sink->document;
+    record.document = output->document;
 
-    bool visited = sink->visit(sink->context, &record, err);
+    bool visited = output->visit(output->context, &record, err);
 
-    arena_clear(&sink->scratch);
-    return visited && document_check(sink->document, err);
+    arena_clear(&output->scratch);
+    return visited && document_check(output->document, err);
 }
 
 static const char *name_by_position(struct arena *arena, size_t index)
@@ -47,9 +48,9 @@ static void number_duplicates(const char **names, size_t count, struct arena *ar
     }
 }
 
-void sink_take_header(struct sink *sink, const struct value *row)
+void record_output_take_header(struct record_output *output, const struct value *row)
 {
-    struct arena *arena = &sink->names_arena;
+    struct arena *arena = &output->names_arena;
     const char **names = ARENA_NEW(arena, const char *, value_count(row));
     size_t count = 0;
 
@@ -60,49 +61,50 @@ void sink_take_header(struct sink *sink, const struct value *row)
         count++;
     }
     number_duplicates(names, count, arena);
-    sink->names = (struct names){names, count};
-    sink->wants_header = false;
+    output->names = (struct names){names, count};
+    output->wants_header = false;
 }
 
-static const struct value *name_cells(struct sink *sink, const struct value *row)
+static const struct value *name_cells(struct record_output *output, const struct value *row)
 {
-    struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+    struct value *fields = value_new(&output->scratch, VALUE_OBJECT);
     size_t index = 0;
 
     VALUE_FOR_EACH(cell, row) {
-        value_put(&sink->scratch, fields,
-                  index < sink->names.count ? sink->names.names[index]
-                                            : name_by_position(&sink->scratch, index),
+        value_put(&output->scratch, fields,
+                  index < output->names.count ? output->names.names[index]
+                                              : name_by_position(&output->scratch, index),
                   cell);
         index++;
     }
     return fields;
 }
 
-bool sink_send(struct sink *sink, const struct value *value, struct error *err)
+bool record_output_send(struct record_output *output, const struct value *value, struct error *err)
 {
-    const struct value *whole = json_unfold(&sink->scratch, value, 1);
+    const struct value *whole = json_unfold(&output->scratch, value, 1);
     struct record record = {.fields = whole, .whole = whole};
 
-    if (whole->folded && (whole->type == VALUE_OBJECT || sink->wants_header || sink->names.count))
+    if (whole->folded &&
+        (whole->type == VALUE_OBJECT || output->wants_header || output->names.count))
         return error_set(err, PAWL_BAD_DATA,
                          "a record has more than the limit of %d fields. If those are the records, "
                          "end \"records\" in .* or [*]",
                          JSON_MAX_VALUES);
-    if (whole->type == VALUE_ARRAY && sink->wants_header) {
-        sink_take_header(sink, whole);
+    if (whole->type == VALUE_ARRAY && output->wants_header) {
+        record_output_take_header(output, whole);
         return true;
     }
-    if (sink->wants_header)
+    if (output->wants_header)
         return error_set(err, PAWL_BAD_DATA,
                          "\"fields\" is \"header\", but the first record is not an array of names");
-    if (whole->type == VALUE_ARRAY && sink->names.count > 0) {
-        record.fields = name_cells(sink, whole);
+    if (whole->type == VALUE_ARRAY && output->names.count > 0) {
+        record.fields = name_cells(output, whole);
     } else if (whole->type != VALUE_OBJECT) {
-        struct value *fields = value_new(&sink->scratch, VALUE_OBJECT);
+        struct value *fields = value_new(&output->scratch, VALUE_OBJECT);
 
-        value_put(&sink->scratch, fields, "value", whole);
+        value_put(&output->scratch, fields, "value", whole);
         record.fields = fields;
     }
-    return sink_send_record(sink, record, err);
+    return record_output_send_record(output, record, err);
 }

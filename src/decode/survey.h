@@ -6,15 +6,15 @@
 #include "base/value.h"
 
 /* What the records of this document hold at one place: under a name, or as a selector's result. */
-struct shape {
+struct survey {
     bool textual; /* something that is not a number */
     struct text name;
     struct lookup *members;
-    struct shape *last_first, *last_next; /* members mostly come in the order that they last did */
+    struct survey *last_first, *last_next; /* members mostly come in the order that they last did */
 };
 
-/* shape starts as all zero, and grows in arena. */
-void survey_add(struct shape *shape, const struct value *value, struct arena *arena);
+/* survey starts as all zero, and grows in arena. */
+void survey_add(struct survey *survey, const struct value *value, struct arena *arena);
 
 /* Once every record is added: turns value's strings into numbers wherever all were. */
-void survey_make_numbers(struct shape *shape, struct value *value, struct arena *arena);
+void survey_make_numbers(struct survey *survey, struct value *value, struct arena *arena);

@@ -36,7 +36,7 @@ static bool open_round(struct context *context, struct error *err)
     bool partial = round->changed_only || (round->marked && context->table->incremental);
 
     if (edit)
-        return steering_obey(context, edit, err);
+        return cursor_edit_obey(context, edit, err);
     if (round->open && !(partial && context->options->full)) {
         int64_t age = MAX(instant_now() - round->started_at, 0);
 
@@ -46,7 +46,7 @@ static bool open_round(struct context *context, struct error *err)
     }
     if (round->open)
         log_say(&context->log, PAWL_LOG_INFO, "--full discards the unfinished incremental round");
-    return plan_round(context, (struct steering){0}, err);
+    return listing_begin_round(context, (struct cursor_edit){0}, err);
 }
 
 static bool check_totals(struct context *context, struct error *err)

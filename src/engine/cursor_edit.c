@@ -20,12 +20,12 @@ static const char *seal_written(struct context *context, const struct value *cur
             return NULL;
         cursor = value_string(arena, buffer_text(&plain));
     }
-    return directions_seal(context, base ? base : template_source(table->request.url)->text.data,
-                           cursor, arena, err);
+    return next_page_seal(context, base ? base : template_source(table->request.url)->text.data,
+                          cursor, arena, err);
 }
 
 static bool read_cursor(struct context *context, const struct value *cursor, struct arena *arena,
-                        struct steering *steering, struct error *err)
+                        struct cursor_edit *steering, struct error *err)
 {
     const struct table *table = context->table;
     int64_t position = 0;
@@ -47,7 +47,7 @@ static bool read_cursor(struct context *context, const struct value *cursor, str
 }
 
 static bool read_since(struct context *context, const struct value *since, struct arena *arena,
-                       struct steering *steering, struct error *err)
+                       struct cursor_edit *steering, struct error *err)
 {
     const struct incremental *incremental = context->table->incremental;
     struct watermark mark = {0};
@@ -75,10 +75,10 @@ static bool is_same(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-bool steering_obey(struct context *context, const struct value *edit, struct error *err)
+bool cursor_edit_obey(struct context *context, const struct value *edit, struct error *err)
 {
     AUTO(arena_done) struct arena arena = {0};
-    struct steering steering = {.edited = true};
+    struct cursor_edit steering = {.edited = true};
     struct walk_state walk = {0};
     size_t open = 1;
 
@@ -102,5 +102,5 @@ bool steering_obey(struct context *context, const struct value *edit, struct err
             steering.has_since ? (since ? since : "null") : "as it was");
     return open && same_since && steering.cursor
                ? store_steer_walk(context->store, steering.cursor, err)
-               : plan_round(context, steering, err);
+               : listing_begin_round(context, steering, err);
 }

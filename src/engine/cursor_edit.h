@@ -5,4 +5,5 @@
 
 /* Begins the open table's round as edit asks, or moves the unfinished one. An entry that cannot
  * be obeyed is PAWL_BAD_CONFIG, and stays in the file. */
-MUST_USE bool steering_obey(struct context *context, const struct value *edit, struct error *err);
+MUST_USE bool cursor_edit_obey(struct context *context, const struct value *edit,
+                               struct error *err);

@@ -12,14 +12,14 @@ enum {
 };
 
 /* A reply this slow leaves time to commit the page before, so a kill costs no more than those in
- * flight. The wait for that is a share of the reply's own time. */
+ * page. The wait for that is a share of the reply's own time. */
 static const double SLOW_REPLY_SECONDS = 0.002;
 static const double CATCH_UP_SHARE = 0.5;
 
 struct driver {
     struct context *context;
     struct walk *walks; /* under way */
-    int flights;
+    int pages_asked;
 
     struct walk_state queue[WALKS_READ_AT_ONCE];
     size_t queued, taken;
@@ -51,7 +51,7 @@ static void remove_walk(struct driver *driver, struct walk *walk)
     while (*link && *link != walk)
         link = &(*link)->next;
     *link = walk->next;
-    driver->flights -= walk->flight_count;
+    driver->pages_asked -= walk->page_count;
     walk_free(walk);
 }
 
@@ -85,7 +85,7 @@ static bool ask(struct driver *driver, struct walk *walk, struct error *err)
 {
     if (!walk_ask(walk, err))
         return give_up_walk(driver, walk, err);
-    driver->flights++;
+    driver->pages_asked++;
     return true;
 }
 
@@ -107,7 +107,7 @@ static bool has_room(const struct driver *driver)
 {
     const struct context *context = driver->context;
 
-    return driver->flights < MIN(context->table->transport.concurrency, context->pages_left);
+    return driver->pages_asked < MIN(context->table->transport.concurrency, context->pages_left);
 }
 
 static bool start_walks(struct driver *driver, struct error *err)
@@ -138,14 +138,14 @@ static bool send_requests(struct driver *driver, struct error *err)
 {
     for (struct walk *walk = driver->walks, *next = NULL; walk; walk = next) {
         next = walk->next;
-        if (!walk_is_waiting(walk) && (has_room(driver) || walk->flights) &&
+        if (!walk_is_waiting(walk) && (has_room(driver) || walk->pages_asked) &&
             !ask(driver, walk, err))
             return false;
     }
     if (!start_walks(driver, err))
         return false;
     for (struct walk *walk = driver->walks; walk && has_room(driver); walk = walk->next) {
-        for (bool asked = true; asked && has_room(driver); driver->flights += asked) {
+        for (bool asked = true; asked && has_room(driver); driver->pages_asked += asked) {
             if (!walk_ask_ahead(walk, &asked, err))
                 return false;
         }
@@ -156,10 +156,10 @@ static bool send_requests(struct driver *driver, struct error *err)
 static bool take_landed_pages(struct driver *driver, struct walk *walk, struct error *err)
 {
     while (walk_is_ready(walk) && driver->context->pages_left > 0) {
-        int before = walk->flight_count;
+        int before = walk->page_count;
         bool advanced = walk_advance(walk, err);
 
-        driver->flights += walk->flight_count - before;
+        driver->pages_asked += walk->page_count - before;
         if (!advanced)
             return give_up_walk(driver, walk, err);
         if (walk->state.state != WALK_OPEN) {
@@ -180,12 +180,12 @@ static bool wait_for_page(struct driver *driver, struct error *err)
     if (!fetch)
         return store_check_writer(context->store, err);
 
-    struct flight *flight = fetch_context(fetch);
+    struct page_request *page = fetch_context(fetch);
     const struct fetch_result *result = fetch_result(fetch);
     double seconds = result->outcome == FETCH_DELIVERED ? result->response->seconds : 0;
 
-    flight->landed = true;
-    if (!take_landed_pages(driver, flight->walk, err))
+    page->landed = true;
+    if (!take_landed_pages(driver, page->walk, err))
         return false;
     if (seconds >= SLOW_REPLY_SECONDS)
         store_catch_up(context->store, MIN(seconds * CATCH_UP_SHARE, 0.1));
@@ -200,7 +200,7 @@ static bool drive(struct driver *driver, struct error *err)
         if (!driver->walks && (driver->taken == driver->queued || driver->winding_down))
             return true;
         if (!context_may_go_on(driver->context, err) || !send_requests(driver, err) ||
-            (driver->flights > 0 && !wait_for_page(driver, err)))
+            (driver->pages_asked > 0 && !wait_for_page(driver, err)))
             return false;
         context_report_progress(driver->context);
     }

@@ -4,11 +4,12 @@
 #include "engine/context.h"
 
 /* What a person's entry in the cursor file asks of the round. All zero is nothing. */
-struct steering {
+struct cursor_edit {
     bool edited;
     bool has_since;
     const struct value *since; /* in place of every saved mark; NULL for none */
     const char *cursor;        /* sealed JSON */
 };
 
-MUST_USE bool plan_round(struct context *context, struct steering steering, struct error *err);
+MUST_USE bool listing_begin_round(struct context *context, struct cursor_edit steering,
+                                  struct error *err);

@@ -9,9 +9,9 @@
 
 enum { MAX_CURSOR_BYTES = 1 << 20 };
 
-static struct response *response_of(struct flight *flight)
+static struct response *response_of(struct page_request *page)
 {
-    return fetch_result(flight->fetch)->response;
+    return fetch_result(page->fetch)->response;
 }
 
 static const char *quote(const struct context *context, const struct value *value,
@@ -40,8 +40,8 @@ static const struct value *seal_value(const struct secrets *secrets, const struc
     return copy;
 }
 
-const char *directions_seal(const struct context *context, const char *base,
-                            const struct value *cursor, struct arena *arena, struct error *err)
+const char *next_page_seal(const struct context *context, const char *base,
+                           const struct value *cursor, struct arena *arena, struct error *err)
 {
     const struct paging *paging = &context->table->paging;
 
@@ -72,12 +72,12 @@ const char *directions_seal(const struct context *context, const char *base,
 
 /* What the selector finds, or NULL if that is nothing to follow. A page may have the same link at
  * its top and bottom. */
-static const struct value *followable(struct flight *flight, const struct value *value)
+static const struct value *followable(struct page_request *page, const struct value *value)
 {
     struct json_children children = json_children(value);
-    const struct value *first = json_next(&children, &flight->arena, 0);
+    const struct value *first = json_next(&children, &page->arena, 0);
 
-    if (value_is(value, VALUE_ARRAY) && flight->context->table->paging.type == PAGING_LINK)
+    if (value_is(value, VALUE_ARRAY) && page->context->table->paging.type == PAGING_LINK)
         value = first;
     if (value_is_blank(value) || value->type == VALUE_FALSE ||
         (value_is_container(value) && !first))
@@ -85,27 +85,26 @@ static const struct value *followable(struct flight *flight, const struct value 
     return value;
 }
 
-static const struct value *find_next(struct flight *flight)
+static const struct value *find_next(struct page_request *page)
 {
-    const struct paging *paging = &flight->context->table->paging;
+    const struct paging *paging = &page->context->table->paging;
     struct text target;
 
     if (paging->next)
-        return document_select(flight->document, paging->next);
+        return document_select(page->document, paging->next);
 
     const char *header =
-        paging->type == PAGING_LINK ? response_header(response_of(flight), "Link") : NULL;
+        paging->type == PAGING_LINK ? response_header(response_of(page), "Link") : NULL;
 
-    return header && link_header_next(text_of(header), &target)
-               ? value_string(&flight->arena, target)
-               : NULL;
+    return header && link_header_next(text_of(header), &target) ? value_string(&page->arena, target)
+                                                                : NULL;
 }
 
-static bool read_next(struct flight *flight, const struct value *found, const char **next,
+static bool read_next(struct page_request *page, const struct value *found, const char **next,
                       struct error *err)
 {
-    const struct context *context = flight->context;
-    const struct value *value = followable(flight, found);
+    const struct context *context = page->context;
+    const struct value *value = followable(page, found);
     int64_t add = context->table->paging.add;
     int64_t number = 0;
 
@@ -115,21 +114,22 @@ static bool read_next(struct flight *flight, const struct value *found, const ch
         if (!value_to_integer(value, &number) || __builtin_add_overflow(number, add, &number))
             return error_set(err, PAWL_BAD_DATA,
                              "paginate.add needs a 64-bit integer, but the cursor is %s",
-                             quote(context, value, &flight->arena));
+                             quote(context, value, &page->arena));
 
-        const struct value *sum = value_integer(&flight->arena, number);
+        const struct value *sum = value_integer(&page->arena, number);
 
-        value = value->type == VALUE_STRING ? value_string(&flight->arena, sum->text) : sum;
+        value = value->type == VALUE_STRING ? value_string(&page->arena, sum->text) : sum;
     }
-    *next = directions_seal(context, response_of(flight)->url, value, &flight->arena, err);
+    *next = next_page_seal(context, response_of(page)->url, value, &page->arena, err);
     return *next != NULL;
 }
 
 /* Some servers give a count on the first page alone, and none when there is nothing to count. */
-static bool read_count(struct flight *flight, const char *setting, const struct selector *selector,
-                       bool required, int64_t *count, struct error *err)
+static bool read_count(struct page_request *page, const char *setting,
+                       const struct selector *selector, bool required, int64_t *count,
+                       struct error *err)
 {
-    const struct value *value = selector ? document_select(flight->document, selector) : NULL;
+    const struct value *value = selector ? document_select(page->document, selector) : NULL;
 
     *count = -1;
     if (!selector || (value_is_blank(value) && !required))
@@ -138,72 +138,72 @@ static bool read_count(struct flight *flight, const char *setting, const struct 
         return true;
     return error_set(err, PAWL_BAD_DATA, "paginate.%s (%s) should give a count, but gives %s",
                      setting, selector->source,
-                     value ? quote(flight->context, value, &flight->arena) : "nothing");
+                     value ? quote(page->context, value, &page->arena) : "nothing");
 }
 
-static bool check_nothing_follows(struct flight *flight, const struct page_facts *facts,
+static bool check_nothing_follows(struct page_request *page, const struct page_facts *facts,
                                   const char *setting, struct error *err)
 {
-    const struct table *table = flight->context->table;
-    const char *sign =
-        signs_of_more(signs_find(flight->document, table, &flight->arena), facts->records);
+    const struct table *table = page->context->table;
+    const char *hint = paging_hints_of_more(paging_hints_find(page->document, table, &page->arena),
+                                            facts->records);
 
-    if (sign && !table->paging.given)
+    if (hint && !table->paging.given)
         return error_set(
             err, PAWL_BAD_DATA,
             "the reply shows more pages (%s), but the job has no \"paginate\". Add it "
             "(pawl init can work it out), or say \"paginate\": {\"type\": \"none\"} if "
             "one page is meant",
-            sign);
-    return !sign || error_set(err, PAWL_BAD_DATA,
+            hint);
+    return !hint || error_set(err, PAWL_BAD_DATA,
                               "the reply shows more pages (%s), but %s finds nothing in it. Check "
                               "that setting",
-                              sign, setting);
+                              hint, setting);
 }
 
 /* A misspelt selector finds nothing, just as the right one does on the last page. */
-static bool check_first_page(struct flight *flight, const struct page_facts *facts, bool found_next,
-                             struct error *err)
+static bool check_first_page(struct page_request *page, const struct page_facts *facts,
+                             bool found_next, struct error *err)
 {
-    const struct paging *paging = &flight->context->table->paging;
+    const struct paging *paging = &page->context->table->paging;
     const struct condition *more = paging->more;
 
-    if (more && more->test == TEST_TRUTH && !document_select(flight->document, more->path))
-        return check_nothing_follows(flight, facts, "paginate.more", err);
+    if (more && more->test == TEST_TRUTH && !document_select(page->document, more->path))
+        return check_nothing_follows(page, facts, "paginate.more", err);
     if (!more && !found_next && facts->total < 0 &&
         (paging->type == PAGING_LINK || (paging->type == PAGING_CURSOR && facts->records > 0)))
-        return check_nothing_follows(flight, facts, "paginate.next", err);
+        return check_nothing_follows(page, facts, "paginate.next", err);
     return true;
 }
 
-bool directions_read(struct flight *flight, bool first_page, struct page_facts *facts,
-                     struct error *err)
+bool next_page_read(struct page_request *page, bool first_page, struct page_facts *facts,
+                    struct error *err)
 {
-    const struct paging *paging = &flight->context->table->paging;
-    const struct value *next = find_next(flight);
+    const struct paging *paging = &page->context->table->paging;
+    const struct value *next = find_next(page);
     bool required = first_page && facts->records > 0;
 
     if (paging->more)
-        facts->more = document_holds(flight->document, paging->more) ? MORE_YES : MORE_NO;
-    return (facts->more == MORE_NO || read_next(flight, next, &facts->next, err)) &&
-           read_count(flight, "total", paging->total, required, &facts->total, err) &&
-           read_count(flight, "pages", paging->pages, required, &facts->pages, err) &&
-           document_check(flight->document, err) &&
-           (!first_page || check_first_page(flight, facts, next != NULL, err));
+        facts->more = document_holds(page->document, paging->more) ? MORE_YES : MORE_NO;
+    return (facts->more == MORE_NO || read_next(page, next, &facts->next, err)) &&
+           read_count(page, "total", paging->total, required, &facts->total, err) &&
+           read_count(page, "pages", paging->pages, required, &facts->pages, err) &&
+           document_check(page->document, err) &&
+           (!first_page || check_first_page(page, facts, next != NULL, err));
 }
 
-bool directions_resume_from(struct flight *flight, const char **cursor, struct error *err)
+bool next_page_resume_from(struct page_request *page, const char **cursor, struct error *err)
 {
-    const struct selector *selector = flight->context->table->incremental->resume_from;
-    const struct value *value = followable(flight, document_select(flight->document, selector));
+    const struct selector *selector = page->context->table->incremental->resume_from;
+    const struct value *value = followable(page, document_select(page->document, selector));
 
-    *cursor = value ? directions_seal(flight->context, response_of(flight)->url, value,
-                                      &flight->arena, err)
-                    : NULL;
+    *cursor = value
+                  ? next_page_seal(page->context, response_of(page)->url, value, &page->arena, err)
+                  : NULL;
     return !value || *cursor;
 }
 
-bool directions_are_conditional(const struct table *table)
+bool next_page_is_conditional(const struct table *table)
 {
     return !table->for_each && !table->incremental && !table->transport.render &&
            (table->paging.type == PAGING_NONE || !table->paging.given) &&
@@ -232,21 +232,20 @@ static bool may_be_a_full_page(const struct table *table, struct response *respo
            records % 5 == 0 && !response_header(response, "Accept-Ranges");
 }
 
-const char *directions_validators(struct flight *flight, int64_t records)
+const char *next_page_validators(struct page_request *page, int64_t records)
 {
     static const char *const names[][2] = {{"ETag", "etag"}, {"Last-Modified", "last_modified"}};
-    struct response *response = response_of(flight);
-    struct value *validators = value_new(&flight->arena, VALUE_OBJECT);
+    struct response *response = response_of(page);
+    struct value *validators = value_new(&page->arena, VALUE_OBJECT);
 
-    if (was_just_modified(response) ||
-        may_be_a_full_page(flight->context->table, response, records))
+    if (was_just_modified(response) || may_be_a_full_page(page->context->table, response, records))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = response_header(response, names[i][0]);
 
-        if (value && *value && !secrets_found(flight->context->secrets, text_of(value)))
-            value_put(&flight->arena, validators, names[i][1],
-                      value_string(&flight->arena, text_of(value)));
+        if (value && *value && !secrets_found(page->context->secrets, text_of(value)))
+            value_put(&page->arena, validators, names[i][1],
+                      value_string(&page->arena, text_of(value)));
     }
-    return validators->child ? json_print(&flight->arena, validators).data : NULL;
+    return validators->child ? json_print(&page->arena, validators).data : NULL;
 }

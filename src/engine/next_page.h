@@ -6,20 +6,21 @@
 
 /* Fills in next, total, pages and more; records must be set. On a walk's first page, it fails if
  * the job's paging settings find nothing where the reply plainly has more to give. */
-MUST_USE bool directions_read(struct flight *flight, bool first_page, struct page_facts *facts,
-                              struct error *err);
+MUST_USE bool next_page_read(struct page_request *page, bool first_page, struct page_facts *facts,
+                             struct error *err);
 
 /* The value at resume_from as sealed JSON; *cursor is NULL if there is none. */
-MUST_USE bool directions_resume_from(struct flight *flight, const char **cursor, struct error *err);
+MUST_USE bool next_page_resume_from(struct page_request *page, const char **cursor,
+                                    struct error *err);
 
 /* Whether the table is one request that a server may answer with 304. */
-bool directions_are_conditional(const struct table *table);
+bool next_page_is_conditional(const struct table *table);
 
 /* The ETag and Last-Modified that can vouch for such a table's next round, as JSON, or NULL. */
-const char *directions_validators(struct flight *flight, int64_t records);
+const char *next_page_validators(struct page_request *page, int64_t records);
 
 /* A link or cursor in the form that is saved: JSON, with a link made absolute against base, and
  * secrets sealed. NULL on failure. */
-MUST_USE const char *directions_seal(const struct context *context, const char *base,
-                                     const struct value *cursor, struct arena *arena,
-                                     struct error *err);
+MUST_USE const char *next_page_seal(const struct context *context, const char *base,
+                                    const struct value *cursor, struct arena *arena,
+                                    struct error *err);

@@ -4,11 +4,11 @@
 #include "decode/document.h"
 #include "engine/context.h"
 
-struct flight {
+struct page_request {
     struct context *context;
     struct walk *walk;
-    struct flight *next; /* in its walk's order */
-    int64_t position;    /* for page and offset walks */
+    struct page_request *next; /* in its walk's order */
+    int64_t position;          /* for page and offset walks */
     struct bindings bindings;
     struct fetch *fetch;
     bool landed;
@@ -20,7 +20,7 @@ struct flight {
 };
 
 /* Where a page is. */
-struct place {
+struct page_address {
     int64_t position;
     const char *cursor; /* a link or cursor from the server, as sealed JSON; NULL for the first */
     bool single_use;
@@ -28,19 +28,19 @@ struct place {
 };
 
 /* Sends the request, with the walk's bindings, which it borrows. NULL on failure. */
-MUST_USE struct flight *flight_start(struct context *context, struct walk *walk,
-                                     const struct bindings *bindings, struct place place,
-                                     struct error *err);
-void flight_free(struct flight *flight);
-DEFINE_AUTO(struct flight, flight_free)
+MUST_USE struct page_request *page_request_start(struct context *context, struct walk *walk,
+                                                 const struct bindings *bindings,
+                                                 struct page_address address, struct error *err);
+void page_request_free(struct page_request *page);
+DEFINE_AUTO(struct page_request, page_request_free)
 
-static inline bool flight_ruled(const struct flight *flight, enum action action)
+static inline bool page_request_ruled(const struct page_request *page, enum action action)
 {
-    return flight->rule && flight->rule->then == action;
+    return page->rule && page->rule->then == action;
 }
 
 /* For a delivered reply: fails unless its body is sound and is data, not an error. */
-MUST_USE bool flight_check_reply(struct flight *flight, struct error *err);
+MUST_USE bool page_request_check_reply(struct page_request *page, struct error *err);
 
 /* The start of the reply's body, fit for a message. */
-const char *flight_excerpt(struct flight *flight);
+const char *page_request_excerpt(struct page_request *page);

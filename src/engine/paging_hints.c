@@ -14,39 +14,39 @@ static const char NEXT_NAMES[] =
 static const char TOTAL_NAMES[] = " totalcount totalresults totalitems totalrecords totalelements"
                                   " totalentries odatacount numbermatched ";
 static const char *const NAMES[] = {
-    [SIGN_NEXT] = NEXT_NAMES,
-    [SIGN_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
-    [SIGN_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
-    [SIGN_LAST] = " islast islastpage endofstream ",
-    [SIGN_TOTAL] = TOTAL_NAMES,
-    [SIGN_COUNT] = " count total numfound totalhits totalrows ",
-    [SIGN_PAGES] = " totalpages pagecount nbpages ",
+    [HINT_NEXT] = NEXT_NAMES,
+    [HINT_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
+    [HINT_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
+    [HINT_LAST] = " islast islastpage endofstream ",
+    [HINT_TOTAL] = TOTAL_NAMES,
+    [HINT_COUNT] = " count total numfound totalhits totalrows ",
+    [HINT_PAGES] = " totalpages pagecount nbpages ",
 };
 
 /* Beside one of these, "total" and "pages" are about paging too. */
 static const char POSITION_NAMES[] = " page offset skip startat perpage pagesize limit ";
 
-static const struct sign IN_HEADERS[] = {
-    {SIGN_TOTAL, "header:X-Total-Count", .name = ""},
-    {SIGN_TOTAL, "header:X-WP-Total", .name = ""},
-    {SIGN_PAGES, "header:X-Total-Pages", .name = ""},
-    {SIGN_PAGES, "header:X-WP-TotalPages", .name = ""},
+static const struct paging_hint IN_HEADERS[] = {
+    {HINT_TOTAL, "header:X-Total-Count", .name = ""},
+    {HINT_TOTAL, "header:X-WP-Total", .name = ""},
+    {HINT_PAGES, "header:X-Total-Pages", .name = ""},
+    {HINT_PAGES, "header:X-WP-TotalPages", .name = ""},
 };
-static const struct sign IN_XML[] = {
-    {SIGN_NEXT, "xpath:/*/link[@rel='next']/@href", .name = ""},
-    {SIGN_NEXT, "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
-    {SIGN_NEXT, "xpath:/*/*/resumptionToken/text()", .name = "resumptionToken"},
-    {SIGN_NEXT, "xpath:/*/NextContinuationToken/text()", .name = "continuation-token"},
-    {SIGN_NEXT, "xpath:/*/NextMarker/text()", .name = "marker"},
+static const struct paging_hint IN_XML[] = {
+    {HINT_NEXT, "xpath:/*/link[@rel='next']/@href", .name = ""},
+    {HINT_NEXT, "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
+    {HINT_NEXT, "xpath:/*/*/resumptionToken/text()", .name = "resumptionToken"},
+    {HINT_NEXT, "xpath:/*/NextContinuationToken/text()", .name = "continuation-token"},
+    {HINT_NEXT, "xpath:/*/NextMarker/text()", .name = "marker"},
 };
-static const struct sign IN_HTML[] = {
-    {SIGN_NEXT, "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)", .name = ""},
+static const struct paging_hint IN_HTML[] = {
+    {HINT_NEXT, "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)", .name = ""},
 };
 
 struct search {
     const struct selector *records;
     struct arena *arena;
-    const struct sign **end; /* of the list */
+    const struct paging_hint **end; /* of the list */
 };
 
 static bool exceeds(const struct value *count, int64_t limit)
@@ -56,11 +56,11 @@ static bool exceeds(const struct value *count, int64_t limit)
     return value_to_integer(count, &integer) && integer > limit;
 }
 
-static bool has_substance(enum sign_kind kind, const struct value *value)
+static bool has_substance(enum paging_hint_kind kind, const struct value *value)
 {
-    if (kind == SIGN_MORE || kind == SIGN_LAST)
+    if (kind == HINT_MORE || kind == HINT_LAST)
         return value->type == VALUE_TRUE || value->type == VALUE_FALSE;
-    if (kind != SIGN_NEXT && kind != SIGN_CURSOR)
+    if (kind != HINT_NEXT && kind != HINT_CURSOR)
         return exceeds(value, 0);
     if (value->type == VALUE_OBJECT)
         return value->source.length > strlen("{ }");
@@ -68,18 +68,18 @@ static bool has_substance(enum sign_kind kind, const struct value *value)
                                        : value->type == VALUE_STRING && value->text.length > 0;
 }
 
-static void add_sign(struct search *search, struct sign sign)
+static void add_hint(struct search *search, struct paging_hint hint)
 {
-    struct sign *copy = ARENA_NEW(search->arena, struct sign, 1);
+    struct paging_hint *copy = ARENA_NEW(search->arena, struct paging_hint, 1);
 
-    *copy = sign;
+    *copy = hint;
     *search->end = copy;
     search->end = &copy->next;
 }
 
-static bool find_kind(struct text name, bool has_position, enum sign_kind *kind)
+static bool find_kind(struct text name, bool has_position, enum paging_hint_kind *kind)
 {
-    *kind = text_is_among(name, " total ") ? SIGN_TOTAL : SIGN_PAGES;
+    *kind = text_is_among(name, " total ") ? HINT_TOTAL : HINT_PAGES;
     if (has_position && text_is_among(name, " total pages "))
         return true;
     for (*kind = 0; *kind < COUNT_OF(NAMES); ++*kind) {
@@ -129,7 +129,7 @@ static void search_in(struct search *search, const struct value *container, cons
     for (const struct value *child = container->child; child && index < MAX_CHILDREN;
          child = child->next, index++) {
         bool toward = toward_records && is_step(&records->steps[depth], child, index);
-        enum sign_kind kind = SIGN_NEXT;
+        enum paging_hint_kind kind = HINT_NEXT;
 
         if (child->name.length > MAX_NAME_BYTES)
             continue;
@@ -139,23 +139,23 @@ static void search_in(struct search *search, const struct value *container, cons
                              : selector_extend(search->arena, path, child->name);
 
         if (!toward && find_kind(child->name, has_position, &kind) && has_substance(kind, child))
-            add_sign(search, (struct sign){kind, at, child->name.data, child, NULL});
+            add_hint(search, (struct paging_hint){kind, at, child->name.data, child, NULL});
         if (!toward && text_is_among(child->name, " links link ") && lists_next_link(child))
-            add_sign(search, (struct sign){SIGN_PARTIAL, at, "", child, NULL});
+            add_hint(search, (struct paging_hint){HINT_PARTIAL, at, "", child, NULL});
         if (value_is_container(child))
             search_in(search, child, at, depth + 1, toward);
     }
 }
 
-static void look_for(struct search *search, struct document *document, const struct sign *signs,
-                     size_t count)
+static void look_for(struct search *search, struct document *document,
+                     const struct paging_hint *hints, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct sign sign = signs[i];
+        struct paging_hint hint = hints[i];
 
-        sign.value = document_pick(document, sign.selector);
-        if (!value_is_blank(sign.value))
-            add_sign(search, sign);
+        hint.value = document_pick(document, hint.selector);
+        if (!value_is_blank(hint.value))
+            add_hint(search, hint);
     }
 }
 
@@ -171,13 +171,13 @@ static void look_at_range(struct search *search, struct document *document)
 
     if (slash && number_integer((struct text){dash + 1, (size_t)(slash - dash - 1)}, &last) &&
         number_integer(text_of(slash + 1), &total) && total > 0 && last < total - 1)
-        add_sign(search, (struct sign){SIGN_PARTIAL, selector, "", range, NULL});
+        add_hint(search, (struct paging_hint){HINT_PARTIAL, selector, "", range, NULL});
 }
 
-const struct sign *signs_find(struct document *document, const struct table *table,
-                              struct arena *arena)
+const struct paging_hint *paging_hints_find(struct document *document, const struct table *table,
+                                            struct arena *arena)
 {
-    const struct sign *first = NULL;
+    const struct paging_hint *first = NULL;
     struct search search = {table->decoding.records, arena, &first};
     enum format format = table->decoding.format;
     const struct value *root = format == FORMAT_JSON ? document_pick(document, "$") : NULL;
@@ -197,34 +197,34 @@ const struct sign *signs_find(struct document *document, const struct table *tab
     return first;
 }
 
-bool sign_is_flag(const struct sign *sign)
+bool paging_hint_is_flag(const struct paging_hint *hint)
 {
-    return sign->kind == SIGN_MORE || sign->kind == SIGN_LAST;
+    return hint->kind == HINT_MORE || hint->kind == HINT_LAST;
 }
 
-bool sign_shows_more(const struct sign *sign, int64_t records)
+bool paging_hint_shows_more(const struct paging_hint *hint, int64_t records)
 {
-    if (sign_is_flag(sign))
-        return (sign->value->type == VALUE_TRUE) == (sign->kind == SIGN_MORE);
-    if (sign->kind == SIGN_TOTAL || sign->kind == SIGN_PAGES)
-        return exceeds(sign->value, sign->kind == SIGN_TOTAL ? records : 1);
-    return sign->kind == SIGN_NEXT || sign->kind == SIGN_PARTIAL;
+    if (paging_hint_is_flag(hint))
+        return (hint->value->type == VALUE_TRUE) == (hint->kind == HINT_MORE);
+    if (hint->kind == HINT_TOTAL || hint->kind == HINT_PAGES)
+        return exceeds(hint->value, hint->kind == HINT_TOTAL ? records : 1);
+    return hint->kind == HINT_NEXT || hint->kind == HINT_PARTIAL;
 }
 
-const char *signs_of_more(const struct sign *signs, int64_t records)
+const char *paging_hints_of_more(const struct paging_hint *hints, int64_t records)
 {
     const char *found = NULL;
     bool denied = false;
 
-    for (const struct sign *sign = signs; sign; sign = sign->next) {
-        bool more = sign_shows_more(sign, records);
+    for (const struct paging_hint *hint = hints; hint; hint = hint->next) {
+        bool more = paging_hint_shows_more(hint, records);
 
         /* A flag that says otherwise may be about another list in the reply. */
-        if (more && sign_is_flag(sign))
-            return sign->selector;
-        denied |= sign_is_flag(sign);
+        if (more && paging_hint_is_flag(hint))
+            return hint->selector;
+        denied |= paging_hint_is_flag(hint);
         if (more && !found)
-            found = sign->selector;
+            found = hint->selector;
     }
     return denied ? NULL : found;
 }

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 /* A run over the job's tables. */
-struct tour {
+struct job_run {
     struct context context;
     const struct pawl_job *job;
     enum pawl_status *statuses; /* for each of the job's tables */
@@ -17,10 +17,10 @@ struct tour {
     struct arena arena;
 };
 
-static void tour_done(struct tour *tour)
+static void job_run_done(struct job_run *run)
 {
-    context_done(&tour->context);
-    arena_done(&tour->arena);
+    context_done(&run->context);
+    arena_done(&run->arena);
 }
 
 const char *pawl_version(void)
@@ -65,13 +65,13 @@ static void restore_host(void *net, const struct host_state *state)
     net_restore_host(net, state);
 }
 
-static bool open_layers(struct tour *tour, struct error *err)
+static bool open_layers(struct job_run *run, struct error *err)
 {
-    struct context *context = &tour->context;
+    struct context *context = &run->context;
     const struct pawl_options *options = context->options;
-    const char *database = run_database(tour->job, options);
+    const char *database = run_database(run->job, options);
 
-    context->store = store_open(&(struct store_options){database, tour->job, &context->log,
+    context->store = store_open(&(struct store_options){database, run->job, &context->log,
                                                         options->cancel, context->preview != NULL},
                                 err);
     if (!context->store || !store_load_cursor_file(context->store, err))
@@ -82,7 +82,7 @@ static bool open_layers(struct tour *tour, struct error *err)
             .secrets = context->secrets,
             .cancel = options->cancel,
             .deadline = context->deadline,
-            .token_file = arena_printf(&tour->arena, "%s.tokens.json", database),
+            .token_file = arena_printf(&run->arena, "%s.tokens.json", database),
             .save_host = save_host,
             .context = context->store,
         },
@@ -91,32 +91,32 @@ static bool open_layers(struct tour *tour, struct error *err)
 }
 
 /* Someone who names tables, all of which are ahead, wants them collected all the same. */
-static bool find_tables_ahead(struct tour *tour, struct error *err)
+static bool find_tables_ahead(struct job_run *run, struct error *err)
 {
-    const struct pawl_options *options = tour->context.options;
+    const struct pawl_options *options = run->context.options;
     bool all_ahead = true;
 
-    for (size_t i = 0; i < tour->job->table_count; i++) {
-        const struct table *table = &tour->job->tables[i];
+    for (size_t i = 0; i < run->job->table_count; i++) {
+        const struct table *table = &run->job->tables[i];
 
-        if (!store_is_ahead(tour->context.store, table, options->full, &tour->ahead[i],
-                            &tour->rows[i], err))
+        if (!store_is_ahead(run->context.store, table, options->full, &run->ahead[i], &run->rows[i],
+                            err))
             return false;
-        all_ahead &= tour->ahead[i] || !run_includes(tour->job, options, table);
+        all_ahead &= run->ahead[i] || !run_includes(run->job, options, table);
     }
     if (all_ahead && options->table_count > 0)
-        memset(tour->ahead, 0, tour->job->table_count * sizeof(*tour->ahead));
+        memset(run->ahead, 0, run->job->table_count * sizeof(*run->ahead));
     return true;
 }
 
 /* Its items would be missing or old, and the next run is going to skip it once it is promoted. */
-static bool check_parent(const struct tour *tour, struct error *err)
+static bool check_parent(const struct job_run *run, struct error *err)
 {
-    const struct for_each *for_each = tour->context.table->for_each;
+    const struct for_each *for_each = run->context.table->for_each;
 
-    for (size_t i = 0; for_each && for_each->table && i < tour->job->table_count; i++) {
-        if (tour->statuses[i] == PAWL_PAUSED &&
-            strcasecmp(tour->job->tables[i].name, for_each->table) == 0)
+    for (size_t i = 0; for_each && for_each->table && i < run->job->table_count; i++) {
+        if (run->statuses[i] == PAWL_PAUSED &&
+            strcasecmp(run->job->tables[i].name, for_each->table) == 0)
             return error_set(err, PAWL_PAUSED, "waiting for the table %s", for_each->table);
     }
     return true;
@@ -141,12 +141,12 @@ static void keep_worse(struct error *kept, const struct error *other)
 }
 
 /* Leaves problem's status PAWL_OK if the table was promoted. */
-static void attempt_table(struct tour *tour, struct error *problem)
+static void attempt_table(struct job_run *run, struct error *problem)
 {
-    struct context *context = &tour->context;
+    struct context *context = &run->context;
     struct error later = {0};
 
-    if (!context_may_go_on(context, problem) || !check_parent(tour, problem) ||
+    if (!context_may_go_on(context, problem) || !check_parent(run, problem) ||
         !store_begin_run(context->store, context->table, problem))
         return;
     if (collect_table(context, problem))
@@ -161,66 +161,65 @@ static void attempt_table(struct tour *tour, struct error *problem)
         keep_worse(problem, &later);
 }
 
-static void run_table(struct tour *tour, size_t index)
+static void run_table(struct job_run *run, size_t index)
 {
-    struct context *context = &tour->context;
+    struct context *context = &run->context;
     struct error problem = {0};
 
-    context_enter(context, &tour->job->tables[index]);
-    context->counts.rows = tour->rows[index];
-    if (!tour->ahead[index])
-        attempt_table(tour, &problem);
+    context_enter(context, &run->job->tables[index]);
+    context->counts.rows = run->rows[index];
+    if (!run->ahead[index])
+        attempt_table(run, &problem);
     context_clean_error(context, &problem);
-    tour->statuses[index] = problem.status;
-    context_emit(context,
-                 (struct pawl_event){
-                     .type = PAWL_EVENT_TABLE,
-                     .message = problem.status == PAWL_OK ? NULL : problem.message,
-                     .counts = context_counts(context),
-                     .status = problem.status,
-                     .outcome = tour->ahead[index] ? "skipped" : outcome_of(problem.status),
-                 });
+    run->statuses[index] = problem.status;
+    context_emit(context, (struct pawl_event){
+                              .type = PAWL_EVENT_TABLE,
+                              .message = problem.status == PAWL_OK ? NULL : problem.message,
+                              .counts = context_counts(context),
+                              .status = problem.status,
+                              .outcome = run->ahead[index] ? "skipped" : outcome_of(problem.status),
+                          });
     error_prepend(&problem, "%s", context->table->name);
-    keep_worse(&tour->result, &problem);
+    keep_worse(&run->result, &problem);
     context->table = NULL;
 }
 
 /* While runs keep spending their budget, finished tables stay skipped, or the last might never get
  * a turn. One table's long wait, though, must not hold up the others for more than a run. */
-static bool stop_skipping(struct tour *tour, bool paused, struct error *err)
+static bool stop_skipping(struct job_run *run, bool paused, struct error *err)
 {
-    const struct pawl_job *job = tour->job;
+    const struct pawl_job *job = run->job;
     struct error spent;
 
-    if (paused && !context_may_go_on(&tour->context, &spent))
+    if (paused && !context_may_go_on(&run->context, &spent))
         return true;
     for (size_t i = 0; i < job->table_count; i++) {
-        if (run_includes(job, tour->context.options, &job->tables[i]) &&
-            (!paused || tour->ahead[i]) &&
-            !store_clear_ahead(tour->context.store, &job->tables[i], err))
+        if (run_includes(job, run->context.options, &job->tables[i]) &&
+            (!paused || run->ahead[i]) &&
+            !store_clear_ahead(run->context.store, &job->tables[i], err))
             return false;
     }
     return true;
 }
 
-static bool run_tables(struct tour *tour, struct error *err)
+static bool run_tables(struct job_run *run, struct error *err)
 {
-    const struct pawl_job *job = tour->job;
-    const struct pawl_options *options = tour->context.options;
+    const struct pawl_job *job = run->job;
+    const struct pawl_options *options = run->context.options;
     bool paused = false;
 
-    tour->statuses = ARENA_NEW(&tour->arena, enum pawl_status, job->table_count);
-    tour->ahead = ARENA_NEW(&tour->arena, bool, job->table_count);
-    tour->rows = ARENA_NEW(&tour->arena, int64_t, job->table_count);
-    if (!run_check_tables(job, options, err) || !open_layers(tour, err) ||
-        !find_tables_ahead(tour, err))
+    run->statuses = ARENA_NEW(&run->arena, enum pawl_status, job->table_count);
+    run->ahead = ARENA_NEW(&run->arena, bool, job->table_count);
+    run->rows = ARENA_NEW(&run->arena, int64_t, job->table_count);
+    if (!run_check_tables(job, options, err) || !open_layers(run, err) ||
+        !find_tables_ahead(run, err))
         return false;
     for (size_t i = 0; i < job->table_count; i++) {
         if (run_includes(job, options, &job->tables[i]))
-            run_table(tour, i);
-        paused |= tour->statuses[i] == PAWL_PAUSED;
+            run_table(run, i);
+        paused |= run->statuses[i] == PAWL_PAUSED;
     }
-    return stop_skipping(tour, paused, err);
+    return stop_skipping(run, paused, err);
 }
 
 static enum pawl_status report(const struct error *result, struct pawl_error *error)
@@ -237,25 +236,25 @@ static enum pawl_status report(const struct error *result, struct pawl_error *er
     return result->status;
 }
 
-static enum pawl_status take_tour(const struct pawl_job *job, const struct pawl_options *options,
-                                  const struct preview *preview, struct pawl_error *error)
+static enum pawl_status run_job(const struct pawl_job *job, const struct pawl_options *options,
+                                const struct preview *preview, struct pawl_error *error)
 {
-    AUTO(tour_done) struct tour tour = {.job = job};
+    AUTO(job_run_done) struct job_run run = {.job = job};
     struct error err = {0};
 
-    context_init(&tour.context, options);
-    tour.context.preview = preview;
-    if (!run_tables(&tour, &err)) {
-        context_clean_error(&tour.context, &err);
-        keep_worse(&tour.result, &err);
+    context_init(&run.context, options);
+    run.context.preview = preview;
+    if (!run_tables(&run, &err)) {
+        context_clean_error(&run.context, &err);
+        keep_worse(&run.result, &err);
     }
-    return report(&tour.result, error);
+    return report(&run.result, error);
 }
 
 enum pawl_status run_locked(const struct pawl_job *job, const struct pawl_options *options,
                             struct pawl_error *error)
 {
-    return take_tour(job, options, NULL, error);
+    return run_job(job, options, NULL, error);
 }
 
 enum pawl_status pawl_run(const struct pawl_job *job, const struct pawl_options *options,
@@ -292,7 +291,7 @@ enum pawl_status run_preview(const struct pawl_job *job, const struct pawl_optio
     AUTO(store_unlock_at)
     struct store_lock *lock = exclusive ? store_lock(run_database(job, options), &err) : NULL;
 
-    return exclusive && !lock ? report(&err, error) : take_tour(job, options, preview, error);
+    return exclusive && !lock ? report(&err, error) : run_job(job, options, preview, error);
 }
 
 bool run_reset(const struct pawl_job *job, const struct pawl_options *options, bool drop,

@@ -8,88 +8,89 @@
 #include "store/stage/page.h"
 
 /* The round's start by the server's clock, from the first reply that tells the time. */
-static int64_t server_start(struct flight *flight)
+static int64_t server_start(struct page_request *page)
 {
-    struct round_state *round = &flight->context->round;
+    struct round_state *round = &page->context->round;
     const char *date = NULL;
     int64_t now = 0;
 
-    if (round->server_start == 0 && flight->context->table->incremental)
-        date = response_header(fetch_result(flight->fetch)->response, "Date");
+    if (round->server_start == 0 && page->context->table->incremental)
+        date = response_header(fetch_result(page->fetch)->response, "Date");
     if (date && instant_parse(text_of(date), &now))
         round->server_start = now - MAX(instant_now() - round->started_at, 0);
     return round->server_start != 0 ? round->server_start : round->started_at;
 }
 
-static bool raise_watermark(struct flight *flight, const struct harvest *harvest,
+static bool raise_watermark(struct page_request *page, const struct extracted *extracted,
                             struct walk_state *state, struct error *err)
 {
-    const struct incremental *incremental = flight->context->table->incremental;
+    const struct incremental *incremental = page->context->table->incremental;
     const struct value *saved =
-        state->next_mark ? json_parse(&flight->arena, text_of(state->next_mark), 0, err) : NULL;
+        state->next_mark ? json_parse(&page->arena, text_of(state->next_mark), 0, err) : NULL;
     struct watermark mark = {0};
 
-    if (!state->next_mark && harvest->lacking_field > 0 &&
-        harvest->lacking_field == harvest->records)
+    if (!state->next_mark && extracted->lacking_field > 0 &&
+        extracted->lacking_field == extracted->records)
         return error_set(err, PAWL_BAD_DATA,
                          "no record has incremental.field (%s). Check that setting",
                          incremental->field->source);
     if (!watermark_read(incremental, saved, &mark, err))
         return error_wrap(err, "the watermark");
-    if (watermark_compare(incremental, &harvest->greatest, &mark) > 0)
-        mark = harvest->greatest;
-    watermark_cap(incremental, &mark, server_start(flight));
+    if (watermark_compare(incremental, &extracted->greatest, &mark) > 0)
+        mark = extracted->greatest;
+    watermark_cap(incremental, &mark, server_start(page));
     if (mark.set)
         state->next_mark =
-            json_print(&flight->arena, watermark_value(incremental, &mark, &flight->arena)).data;
+            json_print(&page->arena, watermark_value(incremental, &mark, &page->arena)).data;
     return true;
 }
 
-static bool move_mark(struct flight *flight, const struct harvest *harvest,
+static bool move_mark(struct page_request *page, const struct extracted *extracted,
                       struct walk_state *state, struct error *err)
 {
-    const struct table *table = flight->context->table;
+    const struct table *table = page->context->table;
     const char *cursor = NULL;
 
     if (!table->incremental) {
-        bool whole = directions_are_conditional(table) && state->state == WALK_DONE &&
-                     state->pages == 1 && !flight->context->round.edited;
+        bool whole = next_page_is_conditional(table) && state->state == WALK_DONE &&
+                     state->pages == 1 && !page->context->round.edited;
 
-        state->next_mark = whole ? directions_validators(flight, harvest->records) : NULL;
+        state->next_mark = whole ? next_page_validators(page, extracted->records) : NULL;
         return true;
     }
     if (!state->next_mark)
         state->next_mark = state->mark;
     if (table->incremental->field)
-        return raise_watermark(flight, harvest, state, err);
-    if (!directions_resume_from(flight, &cursor, err))
+        return raise_watermark(page, extracted, state, err);
+    if (!next_page_resume_from(page, &cursor, err))
         return false;
     if (cursor)
         state->next_mark = cursor;
     return true;
 }
 
-static bool reached_seen(const struct walk *walk, const struct harvest *harvest)
+static bool reached_seen(const struct walk *walk, const struct extracted *extracted)
 {
     const struct incremental *incremental = walk->context->table->incremental;
 
     /* The last record, since a feed may pin an old one to its top. */
-    return incremental && incremental->stop_at_seen && harvest->last.set &&
-           watermark_compare(incremental, &harvest->last, &walk->since) < 0;
+    return incremental && incremental->stop_at_seen && extracted->last.set &&
+           watermark_compare(incremental, &extracted->last, &walk->since) < 0;
 }
 
-static bool move_cursor(struct walk *walk, struct flight *flight, const struct harvest *harvest,
-                        struct walk_state *state, bool *stepped_back, struct error *err)
+static bool move_cursor(struct walk *walk, struct page_request *page,
+                        const struct extracted *extracted, struct walk_state *state,
+                        bool *stepped_back, struct error *err)
 {
     const struct paging *paging = &walk->context->table->paging;
     struct page_facts facts = {
-        .position = flight->position,
-        .records = harvest->records,
-        .keys = harvest->keys,
-        .reached_seen = reached_seen(walk, harvest),
+        .position = page->position,
+        .records = extracted->records,
+        .keys = extracted->keys,
+        .reached_seen = reached_seen(walk, extracted),
     };
 
-    if (!directions_read(flight, !state->cursor, &facts, err))
+    if (!next_page_read(page, !state->cursor, &facts, err))
         return false;
 
     struct paging_step step = paging_advance(paging, &walk->pager, state, &facts);
@@ -107,7 +108,7 @@ static bool move_cursor(struct walk *walk, struct flight *flight, const struct h
     *stepped_back = step.kind == PAGING_BACK;
     state->state = step.kind == PAGING_END ? WALK_DONE : WALK_OPEN;
     state->cursor = paging_is_counted(paging)
-                        ? value_integer(&flight->arena, step.position)->text.data
+                        ? value_integer(&page->arena, step.position)->text.data
                         : facts.next;
     if (step.kind == PAGING_END)
         state->cursor = NULL;
@@ -120,10 +121,10 @@ static bool move_cursor(struct walk *walk, struct flight *flight, const struct h
     return true;
 }
 
-static void show_page(struct flight *flight, const struct walk_state *state, int64_t records)
+static void show_page(struct page_request *page, const struct walk_state *state, int64_t records)
 {
-    const struct context *context = flight->context;
-    const struct fetch_result *result = fetch_result(flight->fetch);
+    const struct context *context = page->context;
+    const struct fetch_result *result = fetch_result(page->fetch);
     AUTO(buffer_done) struct buffer request = {0};
     AUTO(buffer_done) struct buffer next = {0};
 
@@ -143,15 +144,15 @@ static void replace_string(char **owned, const char **string)
 }
 
 /* state is the one that the page was begun with. */
-static bool save(struct walk *walk, struct flight *flight, const struct walk_state *state,
-                 const struct harvest *harvest, struct error *err)
+static bool save(struct walk *walk, struct page_request *page, const struct walk_state *state,
+                 const struct extracted *extracted, struct error *err)
 {
     struct context *context = walk->context;
 
     context->pages_left--;
     context->counts.pages++;
-    context->counts.records += harvest->records;
-    context->counts.rejected += harvest->rejected;
+    context->counts.records += extracted->records;
+    context->counts.rejected += extracted->rejected;
     context->round.walks_ended += state->state != WALK_OPEN;
     context->counts.done = context->table->for_each
                                ? (double)context->round.walks_ended / (double)context->round.walks
@@ -159,31 +160,32 @@ static bool save(struct walk *walk, struct flight *flight, const struct walk_sta
     if (!store_save_page(context->store, context->round.server_start, context_counts(context), err))
         return false;
     if (context->preview)
-        show_page(flight, state, harvest->records);
+        show_page(page, state, extracted->records);
     walk->state = *state;
     replace_string(&walk->cursor, &walk->state.cursor);
     replace_string(&walk->next_mark, &walk->state.next_mark);
     return true;
 }
 
-bool stage_page(struct walk *walk, struct flight *flight, bool *stepped_back, struct error *err)
+bool stage_page(struct walk *walk, struct page_request *page, bool *stepped_back, struct error *err)
 {
     struct store *store = walk->context->store;
     struct walk_state state = walk->state;
-    struct harvest harvest = {0};
+    struct extracted extracted = {0};
 
-    if (!flight_check_reply(flight, err))
+    if (!page_request_check_reply(page, err))
         return false;
     store_begin_page(store, &state, walk->context->secrets);
-    if (harvest_records(flight, &harvest, err) &&
-        move_cursor(walk, flight, &harvest, &state, stepped_back, err) &&
-        move_mark(flight, &harvest, &state, err))
-        return save(walk, flight, &state, &harvest, err);
+    if (extract_records(page, &extracted, err) &&
+        move_cursor(walk, page, &extracted, &state, stepped_back, err) &&
+        move_mark(page, &extracted, &state, err))
+        return save(walk, page, &state, &extracted, err);
     store_abandon_page(store);
     return false;
 }
 
-bool stage_end(struct walk *walk, struct flight *flight, enum walk_status status, struct error *err)
+bool stage_end(struct walk *walk, struct page_request *page, enum walk_status status,
+               struct error *err)
 {
     struct walk_state state = walk->state;
 
@@ -194,5 +196,5 @@ bool stage_end(struct walk *walk, struct flight *flight, enum walk_status status
     if (!state.next_mark && (walk->context->table->incremental || status == WALK_SKIPPED))
         state.next_mark = state.mark;
     store_begin_page(walk->context->store, &state, walk->context->secrets);
-    return save(walk, flight, &state, &(struct harvest){0}, err);
+    return save(walk, page, &state, &(struct extracted){0}, err);
 }

@@ -16,19 +16,19 @@ static bool resumes_from_mark(const struct walk *walk)
     return incremental && incremental->resume_from && walk->state.mark;
 }
 
-static void drop_flights(struct walk *walk)
+static void drop_pages(struct walk *walk)
 {
-    for (; walk->flights; walk->flight_count--) {
-        struct flight *flight = walk->flights;
+    for (; walk->pages_asked; walk->page_count--) {
+        struct page_request *page = walk->pages_asked;
 
-        walk->flights = flight->next;
-        flight_free(flight);
+        walk->pages_asked = page->next;
+        page_request_free(page);
     }
 }
 
 static bool restart(struct walk *walk, bool keep_mark, struct error *err)
 {
-    drop_flights(walk);
+    drop_pages(walk);
     walk->state = (struct walk_state){
         .id = walk->state.id,
         .items = walk->state.items,
@@ -87,7 +87,7 @@ struct walk *walk_new(struct context *context, const struct walk_state *saved, s
 
 void walk_free(struct walk *walk)
 {
-    drop_flights(walk);
+    drop_pages(walk);
     free(walk->cursor);
     free(walk->next_mark);
     arena_done(&walk->arena);
@@ -107,55 +107,56 @@ static int64_t next_position(const struct walk *walk)
  * into it. It is as good: its first records just come twice. */
 bool walk_is_waiting(const struct walk *walk)
 {
-    return walk->flights && (!paging_is_counted(&walk->context->table->paging) ||
-                             walk->flights->position <= next_position(walk));
+    return walk->pages_asked && (!paging_is_counted(&walk->context->table->paging) ||
+                                 walk->pages_asked->position <= next_position(walk));
 }
 
 bool walk_is_ready(const struct walk *walk)
 {
-    return walk_is_waiting(walk) && walk->flights->landed;
+    return walk_is_waiting(walk) && walk->pages_asked->landed;
 }
 
-static bool insert_flight(struct walk *walk, struct flight **at, struct place place,
-                          struct error *err)
+static bool insert_page(struct walk *walk, struct page_request **at, struct page_address address,
+                        struct error *err)
 {
-    struct flight *flight = flight_start(walk->context, walk, &walk->bindings, place, err);
+    struct page_request *page =
+        page_request_start(walk->context, walk, &walk->bindings, address, err);
 
-    if (!flight)
+    if (!page)
         return false;
-    flight->next = *at;
-    *at = flight;
-    walk->flight_count++;
+    page->next = *at;
+    *at = page;
+    walk->page_count++;
     return true;
 }
 
 bool walk_ask(struct walk *walk, struct error *err)
 {
     const struct table *table = walk->context->table;
-    struct place place = {
+    struct page_address address = {
         .position = next_position(walk),
         .cursor = walk->state.cursor,
         .single_use = walk->state.cursor && !table->paging.replayable,
     };
 
-    if (!place.cursor && resumes_from_mark(walk))
-        place.cursor = walk->state.mark;
-    if (!place.cursor && directions_are_conditional(table))
-        place.validators = walk->mark;
-    return insert_flight(walk, &walk->flights, place, err);
+    if (!address.cursor && resumes_from_mark(walk))
+        address.cursor = walk->state.mark;
+    if (!address.cursor && next_page_is_conditional(table))
+        address.validators = walk->mark;
+    return insert_page(walk, &walk->pages_asked, address, err);
 }
 
 bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err)
 {
     const struct paging *paging = &walk->context->table->paging;
-    struct flight *last = walk->flights;
-    struct place place = {.cursor = walk->state.cursor};
+    struct page_request *last = walk->pages_asked;
+    struct page_address address = {.cursor = walk->state.cursor};
 
     while (last && last->next)
         last = last->next;
     *asked = last && paging->replayable &&
-             paging_predict(paging, &walk->pager, &walk->state, last->position, &place.position);
-    return !*asked || insert_flight(walk, &last->next, place, err);
+             paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position);
+    return !*asked || insert_page(walk, &last->next, address, err);
 }
 
 static bool may_restart(struct walk *walk, int if_forever)
@@ -176,16 +177,16 @@ static bool start_over(struct walk *walk, const char *reason, struct error *err)
     return restart(walk, keep_mark, err);
 }
 
-static bool take_rejection(struct walk *walk, struct flight *flight, struct error *err)
+static bool take_rejection(struct walk *walk, struct page_request *page, struct error *err)
 {
-    const struct fetch_result *result = fetch_result(flight->fetch);
+    const struct fetch_result *result = fetch_result(page->fetch);
     int status = result->response->status;
     bool gone = status == 404 || status == 410;
     bool from_saved_state = walk->state.cursor ? walk->resumed : resumes_from_mark(walk);
 
     if (from_saved_state && (gone || status == 400 || status == 422))
         return start_over(walk,
-                          arena_printf(&flight->arena,
+                          arena_printf(&page->arena,
                                        "%s: the server answered %d to the saved cursor",
                                        result->label, status),
                           err);
@@ -193,20 +194,20 @@ static bool take_rejection(struct walk *walk, struct flight *flight, struct erro
         log_say(&walk->context->log, PAWL_LOG_DEBUG, "%s: status %d, so the item is skipped",
                 result->label, status);
         walk->context->counts.skipped++;
-        return stage_end(walk, flight, WALK_SKIPPED, err);
+        return stage_end(walk, page, WALK_SKIPPED, err);
     }
     *err = result->error;
     return false;
 }
 
-static bool take_reply(struct walk *walk, struct flight *flight, struct error *err)
+static bool take_reply(struct walk *walk, struct page_request *page, struct error *err)
 {
-    const struct fetch_result *result = fetch_result(flight->fetch);
+    const struct fetch_result *result = fetch_result(page->fetch);
     bool stepped_back = false;
 
-    if (flight_ruled(flight, ACTION_RESTART)) {
-        const char *reason = arena_printf(&flight->arena, "%s: the reply matched the rule %s",
-                                          result->label, flight->rule->when.source);
+    if (page_request_ruled(page, ACTION_RESTART)) {
+        const char *reason = arena_printf(&page->arena, "%s: the reply matched the rule %s",
+                                          result->label, page->rule->when.source);
 
         return may_restart(walk, MAX_RULE_RESTARTS)
                    ? start_over(walk, reason, err)
@@ -215,18 +216,18 @@ static bool take_reply(struct walk *walk, struct flight *flight, struct error *e
                                "may finish before the cursor expires",
                                reason, walk->restarts - 1);
     }
-    if (flight_ruled(flight, ACTION_END))
-        return stage_end(walk, flight, WALK_DONE, err);
-    if (result->response->status == 304 && !flight->rule)
-        return stage_end(walk, flight, WALK_SKIPPED, err);
-    if (!stage_page(walk, flight, &stepped_back, err))
+    if (page_request_ruled(page, ACTION_END))
+        return stage_end(walk, page, WALK_DONE, err);
+    if (result->response->status == 304 && !page->rule)
+        return stage_end(walk, page, WALK_SKIPPED, err);
+    if (!stage_page(walk, page, &stepped_back, err))
         return err->status == PAWL_STORAGE || err->status == PAWL_PAUSED
                    ? false
                    : error_wrap(err, "%s", result->label);
 
     /* Those were asked for when the records lay elsewhere. */
     if (stepped_back)
-        drop_flights(walk);
+        drop_pages(walk);
     walk->resumed = false;
     return true;
 }
@@ -253,19 +254,18 @@ static bool check_for_new_keys(struct walk *walk, struct error *err)
 
 bool walk_advance(struct walk *walk, struct error *err)
 {
-    AUTO(flight_free_at) struct flight *flight = walk->flights;
-    const struct fetch_result *result = fetch_result(flight->fetch);
+    AUTO(page_request_free_at) struct page_request *page = walk->pages_asked;
+    const struct fetch_result *result = fetch_result(page->fetch);
 
-    walk->flights = flight->next;
-    walk->flight_count--;
+    walk->pages_asked = page->next;
+    walk->page_count--;
     if (result->outcome == FETCH_DELIVERED)
-        return take_reply(walk, flight, err) && check_for_new_keys(walk, err);
+        return take_reply(walk, page, err) && check_for_new_keys(walk, err);
     if (result->outcome == FETCH_REJECTED)
-        return take_rejection(walk, flight, err);
+        return take_rejection(walk, page, err);
     if (result->outcome == FETCH_SPENT && may_restart(walk, INT32_MAX))
         return start_over(walk,
-                          arena_printf(&flight->arena,
-                                       "%s failed, and its cursor cannot be replayed",
+                          arena_printf(&page->arena, "%s failed, and its cursor cannot be replayed",
                                        result->label),
                           err);
     *err = result->error;

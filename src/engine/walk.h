@@ -11,8 +11,9 @@ struct walk {
     struct walk_state state;  /* as of the last page that went to the store */
     char *cursor, *next_mark; /* what state's point to */
     struct pager pager;
-    struct flight *flights; /* the page that it needs next, then any that were asked for ahead */
-    int flight_count;
+    struct page_request
+        *pages_asked; /* the page that it needs next, then any that were asked for ahead */
+    int page_count;
 
     const struct value *mark;
     struct bindings bindings;

@@ -22,9 +22,9 @@ static int64_t count_children(const struct value *container)
     return count;
 }
 
-/* The last child that has the step's name or place, where place -1 fits every element. */
+/* The last child that has the step's name or position, where position -1 fits every element. */
 static const struct value *find_child(const struct value *container, const struct step *step,
-                                      int64_t place, struct arena *arena)
+                                      int64_t position, struct arena *arena)
 {
     AUTO(arena_done) struct arena scratch = {0};
     bool large = container->folded && container->source.length >= LARGE;
@@ -32,13 +32,13 @@ static const struct value *find_child(const struct value *container, const struc
     struct json_children before_found = {0};
     const struct value *found = NULL;
 
-    for (int64_t i = 0; place < 0 || i <= place; i++) {
+    for (int64_t i = 0; position < 0 || i <= position; i++) {
         struct json_children before = children;
         const struct value *child = json_next(&children, large ? &scratch : arena, 0);
 
         if (!child)
             break;
-        if (step->kind == STEP_NAME ? text_equal(child->name, step->name) : i >= place) {
+        if (step->kind == STEP_NAME ? text_equal(child->name, step->name) : i >= position) {
             found = child;
             before_found = before;
         }
@@ -65,9 +65,9 @@ static const struct value *take_step(const struct value *value, const struct ste
     if (step->kind == STEP_NAME || step->index == -1)
         return find_child(value, step, -1, arena);
 
-    int64_t place = step->index < 0 ? count_children(value) + step->index : step->index;
+    int64_t position = step->index < 0 ? count_children(value) + step->index : step->index;
 
-    return place < 0 ? NULL : find_child(value, step, place, arena);
+    return position < 0 ? NULL : find_child(value, step, position, arena);
 }
 
 static void gather(const struct value *value, const struct step *step, const struct step *end,

@@ -93,7 +93,7 @@ static bool work_out(struct probe *probe, struct buffer *job, struct error *err)
     if (!next_page_find(probe, certain ? key : NULL, &first, &second, err))
         return false;
 
-    const char *unfollowed = probe->draft.paginate ? NULL : next_page_sign(probe, &first);
+    const char *unfollowed = probe->draft.paginate ? NULL : next_page_hint(probe, &first);
 
     if (probe->draft.paginate)
         log_say(log, PAWL_LOG_INFO, "paging by %s works: page two has %lld more",
@@ -112,7 +112,7 @@ static bool work_out(struct probe *probe, struct buffer *job, struct error *err)
                      unfollowed);
 }
 
-static bool start(struct probe *probe, const struct probe_options *options, struct error *err)
+static bool start(struct probe *probe, const struct init_options *options, struct error *err)
 {
     struct context *context = &probe->context;
 
@@ -128,7 +128,7 @@ static bool start(struct probe *probe, const struct probe_options *options, stru
     return context->net != NULL;
 }
 
-bool probe_url(const struct probe_options *options, struct buffer *job, struct error *err)
+bool init_job(const struct init_options *options, struct buffer *job, struct error *err)
 {
     AUTO(probe_done) struct probe probe = {0};
 

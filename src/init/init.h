@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "job/job.h"
 
-struct probe_options {
+struct init_options {
     const char *url;
     const char *table;    /* NULL to name it after the URL */
     struct names headers; /* "Name: value" */
@@ -15,4 +15,4 @@ struct probe_options {
 
 /* Adds the text of a job file to job. If the reply shows more pages and no way to them was found,
  * it does so too, but then fails with PAWL_BAD_DATA. Nothing that it gives holds a secret. */
-MUST_USE bool probe_url(const struct probe_options *options, struct buffer *job, struct error *err);
+MUST_USE bool init_job(const struct init_options *options, struct buffer *job, struct error *err);

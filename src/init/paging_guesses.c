@@ -21,51 +21,52 @@ static bool is_link(const struct value *value)
 }
 
 /* A link that the server gave is right even if its page is empty, as long as that page reads. */
-static void try_link(struct hunt *hunt, const char *selector, struct text link)
+static void try_link(struct paging_search *search, const char *selector, struct text link)
 {
-    AUTO(free_at) char *url = url_resolve(hunt->first->response->url, link);
+    AUTO(free_at) char *url = url_resolve(search->first->response->url, link);
     AUTO(buffer_done) struct buffer sealed = {0};
 
-    if (!url || hunt_is_over(hunt))
+    if (!url || paging_search_is_over(search))
         return;
-    secrets_seal(hunt->probe->context.secrets, text_of(url), &sealed);
+    secrets_seal(search->probe->context.secrets, text_of(url), &sealed);
 
-    const char *target = arena_copy(&hunt->probe->arena, buffer_text(&sealed)).data;
-    double shared = hunt_ask(hunt, (struct request){.link = target});
+    const char *target = arena_copy(&search->probe->arena, buffer_text(&sealed)).data;
+    double shared = paging_search_ask(search, (struct request){.link = target});
     struct error unused;
 
-    if (hunt_is_new(shared) || (shared < 0 && hunt->second->document && hunt->second->count == 0 &&
-                                sample_read(hunt->probe, hunt->second, &unused)))
-        hunt_settle(hunt, "link", selector, NULL);
+    if (paging_search_is_new(shared) ||
+        (shared < 0 && search->second->document && search->second->count == 0 &&
+         sample_read(search->probe, search->second, &unused)))
+        paging_search_choose(search, "link", selector, NULL);
 }
 
 /* With the other parameters, or where the server refuses them beside a cursor, without. */
-static void try_cursor(struct hunt *hunt, const char *selector, const char *param,
+static void try_cursor(struct paging_search *search, const char *selector, const char *param,
                        const struct value *cursor)
 {
     static const struct names none;
-    struct arena *arena = &hunt->probe->arena;
-    struct request request = hunt_request(hunt, param, cursor);
-    bool found = hunt_is_new(hunt_ask(hunt, request));
-    const struct response *reply = hunt->second->response;
+    struct arena *arena = &search->probe->arena;
+    struct request request = paging_search_request(search, param, cursor);
+    bool found = paging_search_is_new(paging_search_ask(search, request));
+    const struct response *reply = search->second->response;
 
-    if (!found && !hunt_is_over(hunt) && reply && reply->status == 400 &&
-        strchr(hunt->probe->url, '?')) {
+    if (!found && !paging_search_is_over(search) && reply && reply->status == 400 &&
+        strchr(search->probe->url, '?')) {
         request.keep = &none;
-        found = hunt_is_new(hunt_ask(hunt, request));
+        found = paging_search_is_new(paging_search_ask(search, request));
     }
     if (!found)
         return;
-    hunt_settle(hunt, "cursor", selector, param);
+    paging_search_choose(search, "cursor", selector, param);
     if (request.keep)
-        hunt_set(hunt, "keep", value_new(arena, VALUE_ARRAY));
+        paging_search_set(search, "keep", value_new(arena, VALUE_ARRAY));
 
-    const struct value *again = document_pick(hunt->second->document, selector);
+    const struct value *again = document_pick(search->second->document, selector);
 
     /* A cursor that stays the same is moved on by the server, and never runs out. */
     if (again && text_equal(again->text, cursor->text)) {
-        hunt_set(hunt, "replayable", value_new(arena, VALUE_FALSE));
-        hunt_set(hunt, "until_empty", value_new(arena, VALUE_TRUE));
+        paging_search_set(search, "replayable", value_new(arena, VALUE_FALSE));
+        paging_search_set(search, "until_empty", value_new(arena, VALUE_TRUE));
     }
 }
 
@@ -79,59 +80,59 @@ static const char *without_next(struct arena *arena, const char *name)
     return *name ? arena_printf(arena, "%c%s", tolower((unsigned char)*name), name + 1) : "cursor";
 }
 
-static void try_token(struct hunt *hunt, const struct sign *sign)
+static void try_token(struct paging_search *search, const struct paging_hint *hint)
 {
-    const char *derived = without_next(&hunt->probe->arena, sign->name);
+    const char *derived = without_next(&search->probe->arena, hint->name);
 
     if (*derived)
-        try_cursor(hunt, sign->selector, derived, sign->value);
-    if (*derived && strcmp(derived, sign->name) != 0)
-        try_cursor(hunt, sign->selector, sign->name, sign->value);
-    for (const char *const *param = CURSORS; *param && sign->kind == SIGN_NEXT; param++) {
+        try_cursor(search, hint->selector, derived, hint->value);
+    if (*derived && strcmp(derived, hint->name) != 0)
+        try_cursor(search, hint->selector, hint->name, hint->value);
+    for (const char *const *param = CURSORS; *param && hint->kind == HINT_NEXT; param++) {
         if (strcmp(*param, derived) != 0)
-            try_cursor(hunt, sign->selector, *param, sign->value);
+            try_cursor(search, hint->selector, *param, hint->value);
     }
-    if (sign->kind == SIGN_CURSOR && strcmp(derived, "after") != 0)
-        try_cursor(hunt, sign->selector, "after", sign->value);
+    if (hint->kind == HINT_CURSOR && strcmp(derived, "after") != 0)
+        try_cursor(search, hint->selector, "after", hint->value);
 }
 
-static void try_object(struct hunt *hunt, const struct sign *sign)
+static void try_object(struct paging_search *search, const struct paging_hint *hint)
 {
-    struct arena *arena = &hunt->probe->arena;
-    const struct value *object = json_copy(arena, sign->value);
+    struct arena *arena = &search->probe->arena;
+    const struct value *object = json_copy(arena, hint->value);
 
     VALUE_FOR_EACH(member, object) {
         if (is_link(member))
-            try_link(hunt, selector_extend(arena, sign->selector, member->name), member->text);
+            try_link(search, selector_extend(arena, hint->selector, member->name), member->text);
     }
-    if (hunt_is_new(hunt_ask(hunt, (struct request){.extra_params = object}))) {
-        hunt_settle(hunt, "cursor", sign->selector, NULL);
-        hunt_set(hunt, "spread", value_new(arena, VALUE_TRUE));
+    if (paging_search_is_new(paging_search_ask(search, (struct request){.extra_params = object}))) {
+        paging_search_choose(search, "cursor", hint->selector, NULL);
+        paging_search_set(search, "spread", value_new(arena, VALUE_TRUE));
     }
 }
 
 /* Links first, since they need no guess; then what is surely a cursor; then what may be one. */
-static void try_signs(struct hunt *hunt)
+static void try_hints(struct paging_search *search)
 {
-    for (const struct sign *sign = hunt->signs; sign; sign = sign->next) {
-        bool markup = sign->selector[0] != '$' && !*sign->name;
+    for (const struct paging_hint *hint = search->hints; hint; hint = hint->next) {
+        bool markup = hint->selector[0] != '$' && !*hint->name;
 
-        if (sign->kind == SIGN_NEXT && (markup || is_link(sign->value)))
-            try_link(hunt, sign->selector,
-                     (sign->value->child ? sign->value->child : sign->value)->text);
+        if (hint->kind == HINT_NEXT && (markup || is_link(hint->value)))
+            try_link(search, hint->selector,
+                     (hint->value->child ? hint->value->child : hint->value)->text);
     }
-    for (enum sign_kind kind = SIGN_NEXT; kind <= SIGN_CURSOR; kind++) {
-        for (const struct sign *sign = hunt->signs; sign; sign = sign->next) {
-            if (sign->kind == kind && sign->value->type == VALUE_OBJECT)
-                try_object(hunt, sign);
-            else if (sign->kind == kind && *sign->name && !is_link(sign->value))
-                try_token(hunt, sign);
+    for (enum paging_hint_kind kind = HINT_NEXT; kind <= HINT_CURSOR; kind++) {
+        for (const struct paging_hint *hint = search->hints; hint; hint = hint->next) {
+            if (hint->kind == kind && hint->value->type == VALUE_OBJECT)
+                try_object(search, hint);
+            else if (hint->kind == kind && *hint->name && !is_link(hint->value))
+                try_token(search, hint);
         }
     }
 }
 
 /* Pages that are web pages seldom mark their link, but they do name it. */
-static void try_link_by_text(struct hunt *hunt)
+static void try_link_by_text(struct paging_search *search)
 {
     static const char *const selectors[] = {
         "css:a.next::attr(href), .next > a::attr(href)",
@@ -139,27 +140,28 @@ static void try_link_by_text(struct hunt *hunt)
     };
 
     for (size_t i = 0; i < COUNT_OF(selectors); i++) {
-        const struct value *link = document_pick(hunt->first->document, selectors[i]);
+        const struct value *link = document_pick(search->first->document, selectors[i]);
 
         if (value_is(link, VALUE_STRING))
-            try_link(hunt, selectors[i], link->text);
+            try_link(search, selectors[i], link->text);
     }
 }
 
-static void try_last_key(struct hunt *hunt)
+static void try_last_key(struct paging_search *search)
 {
-    const char *records = hunt->probe->draft.records;
-    const char *key = hunt->key;
+    const char *records = search->probe->draft.records;
+    const char *key = search->key;
 
-    if (!key || hunt->probe->draft.format)
+    if (!key || search->probe->draft.format)
         return;
 
-    const char *selector = arena_printf(&hunt->probe->arena, "%s[-1]%s%s", records ? records : "$",
-                                        *key == '$' ? "" : ".", key + (*key == '$'));
-    const struct value *last = document_pick(hunt->first->document, selector);
+    const char *selector =
+        arena_printf(&search->probe->arena, "%s[-1]%s%s", records ? records : "$",
+                     *key == '$' ? "" : ".", key + (*key == '$'));
+    const struct value *last = document_pick(search->first->document, selector);
 
     for (const char *const *param = LAST_KEYS; last && *param; param++)
-        try_cursor(hunt, selector, *param, last);
+        try_cursor(search, selector, *param, last);
 }
 
 static bool find_link_header(struct sample *first, struct text *target)
@@ -169,21 +171,22 @@ static bool find_link_header(struct sample *first, struct text *target)
     return header && link_header_next(text_of(header), target);
 }
 
-const char *next_page_sign(struct probe *probe, struct sample *first)
+const char *next_page_hint(struct probe *probe, struct sample *first)
 {
     struct text target;
 
     if (find_link_header(first, &target))
         return "header:Link";
 
-    const struct sign *signs = signs_find(first->document, probe->job->tables, &probe->arena);
-    const char *found = signs_of_more(signs, first->count);
+    const struct paging_hint *hints =
+        paging_hints_find(first->document, probe->job->tables, &probe->arena);
+    const char *found = paging_hints_of_more(hints, first->count);
     int64_t count = 0;
 
-    for (const struct sign *sign = signs; sign && !found; sign = sign->next) {
-        if (sign->kind == SIGN_COUNT && value_to_integer(sign->value, &count) &&
+    for (const struct paging_hint *hint = hints; hint && !found; hint = hint->next) {
+        if (hint->kind == HINT_COUNT && value_to_integer(hint->value, &count) &&
             count > first->count)
-            found = sign->selector;
+            found = hint->selector;
     }
     return found;
 }
@@ -191,32 +194,32 @@ const char *next_page_sign(struct probe *probe, struct sample *first)
 bool next_page_find(struct probe *probe, const char *key, struct sample *first,
                     struct sample *second, struct error *err)
 {
-    struct hunt hunt = {
+    struct paging_search search = {
         .probe = probe,
         .key = key,
         .first = first,
         .second = second,
-        .signs = signs_find(first->document, probe->job->tables, &probe->arena),
-        .shows_more = next_page_sign(probe, first) != NULL,
+        .hints = paging_hints_find(first->document, probe->job->tables, &probe->arena),
+        .shows_more = next_page_hint(probe, first) != NULL,
     };
     struct text target;
 
     if (find_link_header(first, &target))
-        try_link(&hunt, NULL, target);
-    try_signs(&hunt);
+        try_link(&search, NULL, target);
+    try_hints(&search);
     if (probe->job->tables->decoding.format == FORMAT_HTML)
-        try_link_by_text(&hunt);
-    numbering_try(&hunt);
-    if (hunt.shows_more)
-        try_last_key(&hunt);
-    if (hunt.found && numbering_starts_midway(&hunt))
+        try_link_by_text(&search);
+    numbering_try(&search);
+    if (search.shows_more)
+        try_last_key(&search);
+    if (search.found && numbering_starts_midway(&search))
         log_say(&probe->context.log, PAWL_LOG_WARNING,
                 "the URL seems to name a later page, and the job leaves out what comes before it");
-    if (hunt.found)
-        ending_add(&hunt);
+    if (search.found)
+        ending_add(&search);
     else
         sample_done(second);
-    probe->draft.paginate = hunt.found;
-    *err = hunt.trouble;
-    return hunt.trouble.status == PAWL_OK;
+    probe->draft.paginate = search.found;
+    *err = search.trouble;
+    return search.trouble.status == PAWL_OK;
 }

@@ -2,81 +2,87 @@
 
 enum { MAX_GUESSES = 30 };
 
-static bool must_stop(const struct hunt *hunt)
+static bool must_stop(const struct paging_search *search)
 {
-    return hunt->trouble.status != PAWL_OK || hunt->guesses >= MAX_GUESSES;
+    return search->trouble.status != PAWL_OK || search->guesses >= MAX_GUESSES;
 }
 
-bool hunt_is_over(const struct hunt *hunt)
+bool paging_search_is_over(const struct paging_search *search)
 {
-    return hunt->found || must_stop(hunt);
+    return search->found || must_stop(search);
 }
 
-struct request hunt_request(struct hunt *hunt, const char *param, const struct value *value)
+struct request paging_search_request(struct paging_search *search, const char *param,
+                                     const struct value *value)
 {
-    struct value *params = value_new(&hunt->probe->arena, VALUE_OBJECT);
+    struct value *params = value_new(&search->probe->arena, VALUE_OBJECT);
 
-    value_put(&hunt->probe->arena, params, param, value);
+    value_put(&search->probe->arena, params, param, value);
     return (struct request){.extra_params = params};
 }
 
-struct request hunt_request_at(struct hunt *hunt, const char *param, int64_t position)
+struct request paging_search_request_at(struct paging_search *search, const char *param,
+                                        int64_t position)
 {
-    return hunt_request(hunt, param, value_integer(&hunt->probe->arena, position));
+    return paging_search_request(search, param, value_integer(&search->probe->arena, position));
 }
 
-bool hunt_get(struct hunt *hunt, struct request request, struct sample *page)
+bool paging_search_get(struct paging_search *search, struct request request, struct sample *page)
 {
     struct error err = {0};
 
-    if (must_stop(hunt))
+    if (must_stop(search))
         return false;
-    hunt->guesses++;
+    search->guesses++;
     sample_done(page);
-    if (sample_fetch(hunt->probe, request, page, &err) && sample_read(hunt->probe, page, &err))
+    if (sample_fetch(search->probe, request, page, &err) && sample_read(search->probe, page, &err))
         return page->count > 0;
     if (err.status == PAWL_PAUSED || (err.status == PAWL_UNAVAILABLE && request.link))
-        hunt->trouble = err;
+        search->trouble = err;
     return false;
 }
 
-static double share_of(const struct hunt *hunt, const char *key, const struct sample *page)
+static double share_of(const struct paging_search *search, const char *key,
+                       const struct sample *page)
 {
-    return (double)key_count_shared(key, hunt->first, page) /
+    return (double)key_count_shared(key, search->first, page) /
            (double)MIN(page->count, SAMPLE_RECORDS);
 }
 
-double hunt_ask(struct hunt *hunt, struct request request)
+double paging_search_ask(struct paging_search *search, struct request request)
 {
     AUTO(sample_done) struct sample again = {0};
 
-    if (hunt->found || !hunt_get(hunt, request, hunt->second))
+    if (search->found || !paging_search_get(search, request, search->second))
         return -1;
 
     /* Page one's keys with other contents: either the records change from one request to the
      * next, or the key only numbers the rows of a page. */
-    if (share_of(hunt, hunt->key, hunt->second) > share_of(hunt, NULL, hunt->second) + 0.5 &&
-        hunt_get(hunt, (struct request){0}, &again) && share_of(hunt, NULL, &again) > 0.5)
-        hunt->key = NULL;
-    return share_of(hunt, hunt->key, hunt->second);
+    if (share_of(search, search->key, search->second) >
+            share_of(search, NULL, search->second) + 0.5 &&
+        paging_search_get(search, (struct request){0}, &again) &&
+        share_of(search, NULL, &again) > 0.5)
+        search->key = NULL;
+    return share_of(search, search->key, search->second);
 }
 
-bool hunt_is_new(double shared)
+bool paging_search_is_new(double shared)
 {
     return shared >= 0 && shared <= 0.5;
 }
 
-void hunt_settle(struct hunt *hunt, const char *type, const char *next, const char *param)
+void paging_search_choose(struct paging_search *search, const char *type, const char *next,
+                          const char *param)
 {
-    struct arena *arena = &hunt->probe->arena;
+    struct arena *arena = &search->probe->arena;
 
-    hunt->found = value_new(arena, VALUE_OBJECT);
-    draft_put(arena, hunt->found, "type", type);
-    draft_put(arena, hunt->found, "next", next);
-    draft_put(arena, hunt->found, "param", param);
+    search->found = value_new(arena, VALUE_OBJECT);
+    draft_put(arena, search->found, "type", type);
+    draft_put(arena, search->found, "next", next);
+    draft_put(arena, search->found, "param", param);
 }
 
-void hunt_set(struct hunt *hunt, const char *name, const struct value *value)
+void paging_search_set(struct paging_search *search, const char *name, const struct value *value)
 {
-    value_put(&hunt->probe->arena, hunt->found, name, value);
+    value_put(&search->probe->arena, search->found, name, value);
 }

@@ -4,42 +4,45 @@
 #include "engine/paging_hints.h"
 #include "init/private.h"
 
-struct hunt {
+struct paging_search {
     struct probe *probe;
     const char *key;
     struct sample *first, *second;
-    const struct sign *signs;
+    const struct paging_hint *hints;
     bool shows_more;
     int guesses;
     struct value *found;  /* the paginate setting */
-    struct error trouble; /* a failure that is no answer to a guess, and ends the hunt */
+    struct error trouble; /* a failure that is no answer to a guess, and ends the search */
 };
 
-bool hunt_is_over(const struct hunt *hunt);
+bool paging_search_is_over(const struct paging_search *search);
 
 /* Page one's request with this parameter set, to any value or to a number. */
-struct request hunt_request(struct hunt *hunt, const char *param, const struct value *value);
-struct request hunt_request_at(struct hunt *hunt, const char *param, int64_t position);
+struct request paging_search_request(struct paging_search *search, const char *param,
+                                     const struct value *value);
+struct request paging_search_request_at(struct paging_search *search, const char *param,
+                                        int64_t position);
 
 /* Reads the reply into page. False if it gives no records, or no more requests may be sent. */
-bool hunt_get(struct hunt *hunt, struct request request, struct sample *page);
+bool paging_search_get(struct paging_search *search, struct request request, struct sample *page);
 
 /* Tries a guess, whose reply becomes second. Gives the share of its records that page one has too;
- * negative if it has none, or the hunt is over. */
-double hunt_ask(struct hunt *hunt, struct request request);
+ * negative if it has none, or the search is over. */
+double paging_search_ask(struct paging_search *search, struct request request);
 
 /* Whether that share is of another page. */
-bool hunt_is_new(double shared);
+bool paging_search_is_new(double shared);
 
-/* Ends the hunt with this paginate setting, to which hunt_set adds. NULL is left out. */
-void hunt_settle(struct hunt *hunt, const char *type, const char *next, const char *param);
-void hunt_set(struct hunt *hunt, const char *name, const struct value *value);
+/* Ends the search with this paginate setting, to which paging_search_set adds. NULL is left out. */
+void paging_search_choose(struct paging_search *search, const char *type, const char *next,
+                          const char *param);
+void paging_search_set(struct paging_search *search, const char *name, const struct value *value);
 
 /* numbering.c: tries page numbers and offsets. */
-void numbering_try(struct hunt *hunt);
+void numbering_try(struct paging_search *search);
 
 /* numbering.c: whether the URL has a page number or offset that is past the first. */
-bool numbering_starts_midway(struct hunt *hunt);
+bool numbering_starts_midway(struct paging_search *search);
 
 /* ending.c: adds to what was found what tells the end, and what proves that nothing is missing. */
-void ending_add(struct hunt *hunt);
+void ending_add(struct paging_search *search);

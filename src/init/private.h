@@ -45,7 +45,7 @@ void sample_done(struct sample *sample);
 
 /* target.c: sets the draft's table, url, headers and auth. Credentials become secrets, whose
  * names are logged. */
-MUST_USE bool target_read(struct probe *probe, const struct probe_options *options,
+MUST_USE bool target_read(struct probe *probe, const struct init_options *options,
                           struct error *err);
 
 /* format.c: sets the draft's format, and leaves the first page open in it. */
@@ -71,4 +71,4 @@ MUST_USE bool next_page_find(struct probe *probe, const char *key, struct sample
                              struct sample *second, struct error *err);
 
 /* next_page.c: names what in the reply shows more pages; NULL if nothing does. */
-const char *next_page_sign(struct probe *probe, struct sample *first);
+const char *next_page_hint(struct probe *probe, struct sample *first);

@@ -176,7 +176,7 @@ static bool read_headers(struct probe *probe, struct names given, struct error *
     return true;
 }
 
-bool target_read(struct probe *probe, const struct probe_options *options, struct error *err)
+bool target_read(struct probe *probe, const struct init_options *options, struct error *err)
 {
     AUTO(free_at) char *origin = url_origin(options->url);
     AUTO(free_at) char *escaped = url_resolve(NULL, text_of(options->url));

@@ -182,7 +182,7 @@ static uint64_t digest_members(const struct value *object, const char *const *na
 #define MEMBERS(object, ...) digest_members(object, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Where a default can be spelled out, or a word in another case, the meaning is what counts. */
-void finish_definitions(const struct loader *loader, struct table *table)
+void finish_fingerprints(const struct loader *loader, struct table *table)
 {
     const struct value *settings = loader->merged;
     const struct value *paginate = value_member(settings, "paginate");
@@ -208,6 +208,6 @@ void finish_definitions(const struct loader *loader, struct table *table)
     };
 
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        table->definition = mix(table->definition, parts[i]);
-    table->item_definition = MEMBERS(each, "values", "sql", "windows", "only_changed");
+        table->fingerprint = mix(table->fingerprint, parts[i]);
+    table->item_fingerprint = MEMBERS(each, "values", "sql", "windows", "only_changed");
 }

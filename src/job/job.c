@@ -62,22 +62,22 @@ static bool link_parent(struct loader *loader, struct table *tables, size_t inde
     struct for_each *for_each = (struct for_each *)tables[index].for_each;
     const struct value *value = setting_given(value_member(loader->merged, "for_each"), "table");
     struct spelling spelling = {.wanted = for_each->table};
-    size_t place = 0;
+    size_t position = 0;
 
     VALUE_FOR_EACH(other, value_member(loader->root, "tables")) {
         spelling_offer(&spelling, other->name.data);
         if (strcasecmp(other->name.data, for_each->table) != 0) {
-            place++;
+            position++;
             continue;
         }
-        if (place >= index)
+        if (position >= index)
             return loader_fail(loader, value,
                                "tables run in the file's order, so \"%s\" must be another table "
                                "that comes earlier",
                                other->name.data);
         for_each->table = other->name.data;
         if (for_each->only_changed)
-            index_by_round(loader->arena, &tables[place]);
+            index_by_round(loader->arena, &tables[position]);
         return true;
     }
     return !for_each->only_changed ||

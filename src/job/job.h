@@ -174,13 +174,13 @@ struct table {
     /* The names of the secrets that its settings use. */
     struct names secrets;
 
-    /* The same for environment variables. While one is unset, the definitions mean nothing. */
+    /* The same for environment variables. While one is unset, the fingerprints mean nothing. */
     struct names variables;
 
     /* To notice a changed job file. None depends on layout, member order, or secrets' values. */
     const char *key_definition; /* the key as JSON, with the selectors or templates behind it */
-    uint64_t definition;      /* all that decides which rows it gets and what they hold, but for: */
-    uint64_t item_definition; /* which items for_each lists; a change here keeps the watermarks */
+    uint64_t fingerprint; /* all that decides which rows it gets and what they hold, but for: */
+    uint64_t item_fingerprint; /* which items for_each lists; a change here keeps the watermarks */
 };
 
 struct pawl_job {

@@ -23,7 +23,7 @@ static bool copy_as_utf8(struct arena *arena, struct text *text)
     return converted;
 }
 
-/* What looser dialects allow at this place between strings, and JSON does not. */
+/* What looser dialects allow here between strings, and JSON does not. */
 static const char *loose_habit(const char *at)
 {
     struct text here = {at, strnlen(at, 3)};

@@ -5,23 +5,23 @@
 #define SECRETS (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN)
 
 /* A kind of setting that is a template. */
-struct place {
+struct scope {
     const char *name;
     unsigned allowed;
     bool needed; /* it cannot be left out, even where it is just one placeholder */
 };
 
-static const struct place in_url = {"a URL", ~0U, true};
-static const struct place in_request = {"a request", ~0U, false};
-static const struct place in_columns = {"\"columns\"", ~(unsigned)SECRETS, false};
-static const struct place in_auth = {"\"auth\"", SETTINGS | PLACEHOLDER_NOW, true};
-static const struct place in_proxy = {"\"proxy\"", SETTINGS, true};
-static const struct place in_start = {"\"start\"", ~(unsigned)(SECRETS | PLACEHOLDER_CURSOR),
+static const struct scope in_url = {"a URL", ~0U, true};
+static const struct scope in_request = {"a request", ~0U, false};
+static const struct scope in_columns = {"\"columns\"", ~(unsigned)SECRETS, false};
+static const struct scope in_auth = {"\"auth\"", SETTINGS | PLACEHOLDER_NOW, true};
+static const struct scope in_proxy = {"\"proxy\"", SETTINGS, true};
+static const struct scope in_start = {"\"start\"", ~(unsigned)(SECRETS | PLACEHOLDER_CURSOR),
                                       false};
-static const struct place in_windows = {
+static const struct scope in_windows = {
     "\"windows\"", PLACEHOLDER_SINCE | PLACEHOLDER_NOW | PLACEHOLDER_ENV, true};
 
-struct survey {
+struct checker {
     struct loader *loader;
     struct table *table;
     struct for_each *for_each;
@@ -87,18 +87,18 @@ static const char *unstarted(const struct table *table, const struct reference *
 }
 
 /* Where the items are known now, a wrong member is found by filling it in for each. */
-static bool check_members(const struct survey *survey, const struct reference *reference)
+static bool check_members(const struct checker *checker, const struct reference *reference)
 {
     AUTO(arena_done) struct arena arena = {0};
-    struct loader *loader = survey->loader;
+    struct loader *loader = checker->loader;
     const struct template *alone = template_compile(
         loader->arena, value_string(loader->arena, text_of(reference->written)), loader->err);
 
-    if (survey->for_each->source == EACH_WINDOWS && reference->name &&
+    if (checker->for_each->source == EACH_WINDOWS && reference->name &&
         strcmp(reference->name, "from") != 0 && strcmp(reference->name, "to") != 0)
         return loader_fail(loader, reference->string,
                            "%s: a window has {{each.from}} and {{each.to}}", reference->written);
-    VALUE_FOR_EACH(item, survey->for_each->values) {
+    VALUE_FOR_EACH(item, checker->for_each->values) {
         const struct value *filled = NULL;
 
         if (!template_fill(alone, &(struct bindings){.each = item}, &arena, &filled, loader->err))
@@ -108,98 +108,98 @@ static bool check_members(const struct survey *survey, const struct reference *r
     return true;
 }
 
-static bool note(const struct survey *survey, const struct reference *reference)
+static bool note(const struct checker *checker, const struct reference *reference)
 {
-    struct arena *arena = survey->loader->arena;
+    struct arena *arena = checker->loader->arena;
     const char *name = reference->name;
 
     if (reference->kind == PLACEHOLDER_SECRET)
-        add_name(arena, &survey->table->secrets, text_of(name));
+        add_name(arena, &checker->table->secrets, text_of(name));
     if (reference->kind == PLACEHOLDER_ENV)
-        add_name(arena, &survey->table->variables, text_of(name));
-    if (reference->kind != PLACEHOLDER_EACH || !survey->for_each)
+        add_name(arena, &checker->table->variables, text_of(name));
+    if (reference->kind != PLACEHOLDER_EACH || !checker->for_each)
         return true;
     if (name)
-        add_name(arena, &survey->for_each->used, (struct text){name, strcspn(name, ".")});
+        add_name(arena, &checker->for_each->used, (struct text){name, strcspn(name, ".")});
     else
-        survey->for_each->uses_whole = true;
-    return check_members(survey, reference);
+        checker->for_each->uses_whole = true;
+    return check_members(checker, reference);
 }
 
-static bool check_reference(const struct survey *survey, const struct reference *reference,
-                            const struct place *place)
+static bool check_reference(const struct checker *checker, const struct reference *reference,
+                            const struct scope *scope)
 {
-    struct loader *loader = survey->loader;
-    const char *lack = lacking(survey->table, reference);
+    struct loader *loader = checker->loader;
+    const char *lack = lacking(checker->table, reference);
 
-    if (!(place->allowed & reference->kind))
+    if (!(scope->allowed & reference->kind))
         return loader_fail(loader, reference->string, "%s cannot stand in %s%s", reference->written,
-                           place->name,
+                           scope->name,
                            reference->kind == PLACEHOLDER_SECRET ? ", which is saved" : "");
     if (lack)
         return loader_fail(loader, reference->string, "%s needs %s", reference->written, lack);
 
-    const char *setting = unstarted(survey->table, reference);
+    const char *setting = unstarted(checker->table, reference);
 
-    if (setting && (place->needed || !reference->alone))
+    if (setting && (scope->needed || !reference->alone))
         return loader_fail(loader, reference->string,
                            "%s is unset at first, and cannot be left out here; give \"%s\" a "
                            "\"start\", or make it the whole value of a parameter",
                            reference->written, setting);
-    return note(survey, reference);
+    return note(checker, reference);
 }
 
-static bool check(const struct survey *survey, const struct template *template,
-                  const struct place *place)
+static bool check(const struct checker *checker, const struct template *template,
+                  const struct scope *scope)
 {
     for (const struct reference *reference = template_references(template); reference;
          reference = reference->next) {
-        if (!check_reference(survey, reference, place))
+        if (!check_reference(checker, reference, scope))
             return false;
     }
     return true;
 }
 
-static bool check_request(const struct survey *survey, const struct request_spec *request,
-                          const struct place *url, const struct place *rest)
+static bool check_request(const struct checker *checker, const struct request_spec *request,
+                          const struct scope *url, const struct scope *rest)
 {
-    return check(survey, request->url, url) && check(survey, request->params, rest) &&
-           check(survey, request->headers, rest) && check(survey, request->body, rest) &&
-           check(survey, request->form, rest);
+    return check(checker, request->url, url) && check(checker, request->params, rest) &&
+           check(checker, request->headers, rest) && check(checker, request->body, rest) &&
+           check(checker, request->form, rest);
 }
 
-static bool check_auth(const struct survey *survey, const struct auth *auth)
+static bool check_auth(const struct checker *checker, const struct auth *auth)
 {
     const struct template *templates[] = {auth->token,         auth->username,     auth->password,
                                           auth->token_url,     auth->client_id,    auth->scope,
                                           auth->client_secret, auth->refresh_token};
 
     for (size_t i = 0; i < COUNT_OF(templates); i++) {
-        if (!check(survey, templates[i], &in_auth))
+        if (!check(checker, templates[i], &in_auth))
             return false;
     }
-    return check_request(survey, &auth->request, &in_auth, &in_auth);
+    return check_request(checker, &auth->request, &in_auth, &in_auth);
 }
 
 bool finish_placeholders(struct loader *loader, struct table *table)
 {
     /* It was made for this table alone, and is constant only to the table's readers. */
     struct for_each *for_each = (struct for_each *)table->for_each;
-    struct survey survey = {loader, table, for_each};
+    struct checker checker = {loader, table, for_each};
 
-    if (!check(&survey, table->paging.start, &in_start) ||
-        !check_request(&survey, &table->request, &in_url, &in_request) ||
-        !check(&survey, table->transport.proxy, &in_proxy) ||
-        (table->transport.auth && !check_auth(&survey, table->transport.auth)))
+    if (!check(&checker, table->paging.start, &in_start) ||
+        !check_request(&checker, &table->request, &in_url, &in_request) ||
+        !check(&checker, table->transport.proxy, &in_proxy) ||
+        (table->transport.auth && !check_auth(&checker, table->transport.auth)))
         return false;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!check(&survey, table->columns[i].template, &in_columns))
+        if (!check(&checker, table->columns[i].template, &in_columns))
             return false;
     }
     if (for_each && !(table_request_uses(table) & PLACEHOLDER_EACH))
         return loader_fail(loader, setting_given(loader->merged, "for_each"),
                            "every item would get the same request; put {{each}} or {{each.NAME}} "
                            "in it");
-    return !for_each || (check(&survey, for_each->from, &in_windows) &&
-                         check(&survey, for_each->to, &in_windows));
+    return !for_each || (check(&checker, for_each->from, &in_windows) &&
+                         check(&checker, for_each->to, &in_windows));
 }

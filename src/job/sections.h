@@ -35,8 +35,8 @@ reader read_columns, read_key;
 /* Checks that something stands behind each placeholder, and lists the names that they use. */
 MUST_USE bool finish_placeholders(struct loader *loader, struct table *table);
 
-/* Sets definition and item_definition. */
-void finish_definitions(const struct loader *loader, struct table *table);
+/* Sets fingerprint and item_fingerprint. */
+void finish_fingerprints(const struct loader *loader, struct table *table);
 
 /* Equal for values that differ only in layout and the order of members. */
 uint64_t value_digest(const struct value *value);

@@ -138,7 +138,7 @@ bool read_table(struct loader *loader, const struct value *own, struct table *ta
         !finish_placeholders(loader, table) || !finish_paging(loader, table) ||
         !finish_rounds(loader, table))
         return false;
-    finish_definitions(loader, table);
+    finish_fingerprints(loader, table);
     return true;
 }
 

@@ -23,14 +23,14 @@ static void make_idempotency_key(struct fetch *fetch)
              high >> 16 & 0xFFFF, high & 0xFFF, low >> 50 | 0x8000, low & 0xFFFFFFFFFFFF);
 }
 
-struct fetch *fetch_begin(struct net *net, const struct plan *plan)
+struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec)
 {
     struct fetch *fetch = memory_zeroed(sizeof(*fetch));
 
     fetch->net = net;
-    fetch->plan = *plan;
+    fetch->spec = *spec;
     fetch->since = clock_steady();
-    if (plan->idempotent == IDEMPOTENT_KEY)
+    if (spec->idempotent == IDEMPOTENT_KEY)
         make_idempotency_key(fetch);
     TAILQ_INSERT_TAIL(&net->live, fetch, link);
     net->added = true;
@@ -123,7 +123,7 @@ void fetch_free(struct fetch *fetch)
 void fetch_try_again(struct fetch *fetch, double not_before)
 {
     fetch->not_before = not_before;
-    fetch->draft.url = NULL;
+    fetch->built.url = NULL;
     fetch->view.renewals = 0;
 }
 
@@ -135,7 +135,7 @@ static bool is_barred(struct gate gate)
 /* The first mirror from the preferred one on that is not barred, or else the one to wait for. */
 static int choose_mirror(struct fetch *fetch, int given, double now)
 {
-    const struct site *site = fetch->plan.site;
+    const struct site *site = fetch->spec.site;
     int first = site->preferred >= 0 ? site->preferred : given;
     struct gate soonest = {GATE_BROKEN, INFINITY};
     int best = first;
@@ -156,27 +156,27 @@ static int choose_mirror(struct fetch *fetch, int given, double now)
     return best;
 }
 
-/* Builds what goes to the draft's URL, or to its like on a mirror, and takes hold of that host. */
+/* Builds what goes to the built's URL, or to its like on a mirror, and takes hold of that host. */
 static bool aim(struct fetch *fetch, double now, struct error *err)
 {
-    const struct site *site = fetch->plan.site;
-    struct draft *draft = &fetch->draft;
-    AUTO(free_at) char *given = memory_check(url_origin(draft->url));
+    const struct site *site = fetch->spec.site;
+    struct built_request *built = &fetch->built;
+    AUTO(free_at) char *given = memory_check(url_origin(built->url));
     const char *origin = arena_copy(&fetch->arena, text_of(given)).data;
-    int from = fetch->redirects == 0 ? site_mirror_of(site, draft->url, origin) : -1;
+    int from = fetch->redirects == 0 ? site_mirror_of(site, built->url, origin) : -1;
 
     if (fetch->redirects == 0)
         fetch->mirror = from >= 0 ? choose_mirror(fetch, from, now) : -1;
     if (from >= 0 && fetch->mirror != from) {
-        draft->url = site_move(site, draft->url, from, fetch->mirror, &fetch->arena);
+        built->url = site_move(site, built->url, from, fetch->mirror, &fetch->arena);
         origin = site->homes[fetch->mirror].origin;
     }
     buffer_truncate(&fetch->label, 0);
-    conceal_label(site->secrets, draft->method, draft->url, &fetch->label);
-    if (!outgoing_build(draft, origin, site, fetch->downgraded ? NULL : site_home(site, origin),
+    conceal_label(site->secrets, built->method, built->url, &fetch->label);
+    if (!outgoing_build(built, origin, site, fetch->downgraded ? NULL : site_home(site, origin),
                         fetch->credentials, &fetch->arena, &fetch->outgoing, err))
         return false;
-    fetch->outgoing.once = fetch->plan.once;
+    fetch->outgoing.once = fetch->spec.once;
     fetch->host = hosts_use(&fetch->net->hosts, origin);
     return true;
 }
@@ -184,10 +184,10 @@ static bool aim(struct fetch *fetch, double now, struct error *err)
 /* Whether all that must come before the request is there. If not, the fetch may have failed. */
 static bool meets_prerequisites(struct fetch *fetch, double now)
 {
-    struct session *session = fetch->plan.session;
+    struct session *session = fetch->spec.session;
 
     /* An attempt keeps its token through its redirects: starting again would repeat a request. */
-    if (!session || (fetch->draft.url && fetch->redirects > 0))
+    if (!session || (fetch->built.url && fetch->redirects > 0))
         return true;
 
     enum session_state state =
@@ -198,7 +198,7 @@ static bool meets_prerequisites(struct fetch *fetch, double now)
         fetch_finish(fetch, FETCH_FAILED);
     }
     if (state == SESSION_READY && session_moved_on(session, &fetch->view))
-        fetch->draft.url = NULL;
+        fetch->built.url = NULL;
     return state == SESSION_READY;
 }
 
@@ -208,17 +208,17 @@ static bool build(struct fetch *fetch, double now)
     struct error *err = &fetch->result.error;
     bool built = true;
 
-    if (!fetch->draft.url) {
+    if (!fetch->built.url) {
         if (!fetch_leave_host(fetch))
             return false;
         arena_clear(&fetch->arena);
         buffer_truncate(&fetch->label, 0);
         fetch->redirects = 0;
         fetch->downgraded = fetch->handled = false;
-        built = fetch->plan.draft(fetch, err);
+        built = fetch->spec.build(fetch, err);
         if (built && fetch->idempotency_key[0])
-            draft_add_header(&fetch->draft, "Idempotency-Key", fetch->idempotency_key,
-                             &fetch->arena);
+            request_add_header(&fetch->built, "Idempotency-Key", fetch->idempotency_key,
+                               &fetch->arena);
     }
     if (built && (fetch->host || aim(fetch, now, err)))
         return true;
@@ -310,7 +310,7 @@ static bool stays_held(struct fetch *fetch, struct gate gate, double now)
 {
     if (is_barred(gate) && fetch->mirror >= 0 && fetch->redirects == 0 &&
         choose_mirror(fetch, fetch->mirror, now) != fetch->mirror) {
-        fetch->draft.url = NULL;
+        fetch->built.url = NULL;
         return false;
     }
     return gate.kind != GATE_OPEN;
@@ -326,7 +326,7 @@ double fetch_advance(struct fetch *fetch, double now)
         fetch_finish(fetch, FETCH_SPENT);
         return INFINITY;
     }
-    if (!fetch->draft.url || !fetch->host ||
+    if (!fetch->built.url || !fetch->host ||
         !stays_held(fetch, host_gate(fetch->host, transport, now), now)) {
         if (!meets_prerequisites(fetch, now) || !build(fetch, now) || !robots_admit(fetch, now))
             return INFINITY;

@@ -1,6 +1,6 @@
 /* The inside of net and fetch, shared by this layer's files.
  *
- *   WAITING --> SENT --> WAITING (a redirect, a retry)      fetch.c sends, settle.c decides
+ *   WAITING --> SENT --> WAITING (a redirect, a retry)      fetch.c sends, outcome.c decides
  *      |          |
  *      +----------+----> FINISHED --> RETURNED
  *
@@ -34,19 +34,19 @@ struct net {
     double worked_at;
 };
 
-/* What to fetch: one of the caller's pages, or an errand that the layer runs for itself. */
-struct plan {
+/* What to fetch: one of the caller's pages, or a side fetch that the layer runs for itself. */
+struct fetch_spec {
     struct site *site;
     struct session *session; /* NULL for none */
     enum idempotent idempotent;
     bool once;     /* see struct outgoing */
     bool is_login; /* a 302 leads on to a page, and does not move the form */
 
-    /* Fills fetch->draft and fetch->credentials, in fetch->arena, for each attempt. */
-    bool (*draft)(struct fetch *fetch, struct error *err);
+    /* Fills fetch->built and fetch->credentials, in fetch->arena, for each attempt. */
+    bool (*build)(struct fetch *fetch, struct error *err);
 
-    /* For an errand. heard, which may be NULL, sees each response of an own origin. done gets the
-     * result in place of net_wait's caller, and the fetch is freed afterwards. */
+    /* For a side fetch. heard, which may be NULL, sees each response of an own origin. done gets
+     * the result in place of net_wait's caller, and the fetch is freed afterwards. */
     void (*heard)(void *context, const struct response *response);
     void (*done)(void *context, struct fetch_result *result);
     void *context;
@@ -56,8 +56,8 @@ struct fetch {
     struct net *net;
     TAILQ_ENTRY(fetch) link;
     enum { FETCH_WAITING, FETCH_SENT, FETCH_FINISHED, FETCH_RETURNED } state;
-    struct plan plan;
-    struct request request; /* all zero for an errand */
+    struct fetch_spec spec;
+    struct request request; /* all zero for a side fetch */
     char idempotency_key[40];
 
     /* Across attempts. */
@@ -71,7 +71,7 @@ struct fetch {
 
     /* This attempt. */
     struct arena arena;
-    struct draft draft; /* url is NULL until it is built */
+    struct built_request built; /* url is NULL until it is built */
     struct credentials credentials;
     int mirror; /* -1 if it is on none */
     int redirects;
@@ -94,17 +94,17 @@ struct fetch {
 
 static inline const struct transport *fetch_transport(const struct fetch *fetch)
 {
-    return fetch->plan.site->transport;
+    return fetch->spec.site->transport;
 }
 
 /* Adds a waiting fetch. */
-struct fetch *fetch_begin(struct net *net, const struct plan *plan);
+struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec);
 
 /* Takes a waiting fetch as far as it can go. Returns when to ask again at the latest. */
 double fetch_advance(struct fetch *fetch, double now);
 
 /* Decides what follows once a sent fetch's exchange is done. */
-void fetch_settle(struct fetch *fetch, double now);
+void fetch_take_outcome(struct fetch *fetch, double now);
 
 /* Ends the exchange, and tells the host what it showed. */
 void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now);

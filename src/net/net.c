@@ -33,13 +33,13 @@ struct net *net_new(const struct net_options *options, struct error *err)
     return net;
 }
 
-static void free_errands(struct fetch_list *list)
+static void free_side_fetches(struct fetch_list *list)
 {
     for (struct fetch *next = TAILQ_FIRST(list); next;) {
-        struct fetch *errand = next;
+        struct fetch *side_fetch = next;
 
-        next = TAILQ_NEXT(errand, link);
-        fetch_free(errand);
+        next = TAILQ_NEXT(side_fetch, link);
+        fetch_free(side_fetch);
     }
 }
 
@@ -47,13 +47,13 @@ void net_free(struct net *net)
 {
     if (!net)
         return;
-    free_errands(&net->live);
-    free_errands(&net->finished);
+    free_side_fetches(&net->live);
+    free_side_fetches(&net->finished);
     robots_free_all(net->robots);
     browser_free(net->browser);
     transfers_free(net->transfers);
     session_free_all(net->sessions);
-    page_free_sites(net->sites);
+    page_fetch_free_sites(net->sites);
     hosts_done(&net->hosts);
     free(net);
 }
@@ -80,14 +80,14 @@ static void work(struct net *net)
     net->worked_at = clock_steady();
 }
 
-static void settle_all(struct net *net)
+static void take_outcomes(struct net *net)
 {
     for (struct fetch *next = TAILQ_FIRST(&net->live); next;) {
         struct fetch *fetch = next;
 
         next = TAILQ_NEXT(fetch, link);
         if (fetch->state == FETCH_SENT && fetch->exchange.done)
-            fetch_settle(fetch, clock_steady());
+            fetch_take_outcome(fetch, clock_steady());
     }
 }
 
@@ -107,7 +107,7 @@ static double advance_all(struct net *net)
     return wake;
 }
 
-static bool has_unsettled(const struct net *net)
+static bool has_done_exchange(const struct net *net)
 {
     const struct fetch *fetch = TAILQ_FIRST(&net->live);
 
@@ -122,7 +122,7 @@ static double turn(struct net *net)
     double wake = INFINITY;
 
     work(net);
-    settle_all(net);
+    take_outcomes(net);
     do {
         net->added = false;
         wake = advance_all(net);
@@ -135,7 +135,7 @@ static double turn(struct net *net)
 struct fetch *net_fetch(struct net *net, const struct request *request)
 {
     bool alone = TAILQ_EMPTY(&net->live);
-    struct fetch *fetch = page_begin(net, request);
+    struct fetch *fetch = page_fetch_begin(net, request);
 
     /* Sent now, it travels while the caller deals with the page before. */
     if (alone && fetch->state == FETCH_WAITING && !pawl_cancel_requested(net->options.cancel)) {
@@ -145,16 +145,16 @@ struct fetch *net_fetch(struct net *net, const struct request *request)
     return fetch;
 }
 
-/* The oldest finished fetch; NULL if that was an errand, which is dealt with here. */
+/* The oldest finished fetch; NULL if that was a side fetch, which is dealt with here. */
 static struct fetch *take_finished(struct net *net)
 {
     struct fetch *fetch = TAILQ_FIRST(&net->finished);
 
     TAILQ_REMOVE(&net->finished, fetch, link);
     fetch->state = FETCH_RETURNED;
-    if (!fetch->plan.done)
+    if (!fetch->spec.done)
         return fetch;
-    fetch->plan.done(fetch->plan.context, &fetch->result);
+    fetch->spec.done(fetch->spec.context, &fetch->result);
     fetch_free(fetch);
     return NULL;
 }
@@ -175,7 +175,7 @@ struct fetch *net_wait(struct net *net, double timeout)
                 return fetch;
         } else if (clock_steady() >= end) {
             break;
-        } else if (!has_unsettled(net)) {
+        } else if (!has_done_exchange(net)) {
             transfers_wait(net->transfers, fmin(wake, end), net->options.cancel);
         }
     }

@@ -12,7 +12,7 @@
 enum { CAUSE_BYTES = 160, CAUSES_BYTES = 1000 };
 
 /* An attempt that failed in a way that may pass. */
-struct setback {
+struct failed_attempt {
     const char *cause;
     bool allowed;     /* the job retries this status or kind of error */
     bool unhandled;   /* provably, the server did not act on it */
@@ -50,7 +50,7 @@ static void list_cause(struct fetch *fetch, const char *cause)
     buffer_printf(causes, "%d: %s", fetch->schedule.failures, concealed(fetch, cause, CAUSE_BYTES));
 }
 
-static void give_up(struct fetch *fetch, const struct setback *setback, bool out_of_time)
+static void give_up(struct fetch *fetch, const struct failed_attempt *attempt, bool out_of_time)
 {
     int attempts = fetch->schedule.failures;
     const char *limit = "";
@@ -61,10 +61,10 @@ static void give_up(struct fetch *fetch, const struct setback *setback, bool out
     fetch_fail(fetch, PAWL_UNAVAILABLE,
                "gave up after %d attempt%s%s (%s)%s; run again later, or allow more in \"retry\"",
                attempts, attempts == 1 ? "" : "s", limit, buffer_string(&fetch->causes),
-               excerpt(fetch, setback->body));
+               excerpt(fetch, attempt->body));
 }
 
-static void log_retry(struct fetch *fetch, const struct setback *setback, double delay)
+static void log_retry(struct fetch *fetch, const struct failed_attempt *attempt, double delay)
 {
     const struct pawl_retry_policy *policy = fetch->schedule.policy;
     const char *of = "";
@@ -72,84 +72,85 @@ static void log_retry(struct fetch *fetch, const struct setback *setback, double
     if (policy->attempts != PAWL_RETRY_FOREVER)
         of = arena_printf(&fetch->arena, " of %d", policy->attempts);
     log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s%s",
-            fetch->label.data, fetch->schedule.failures, of, setback->cause,
+            fetch->label.data, fetch->schedule.failures, of, attempt->cause,
             fetch->spent ? "starting over" : "retrying", duration_text(delay).string,
-            setback->asked > 0 && fetch->mirror < 0 ? ", as the server asks" : "");
+            attempt->asked > 0 && fetch->mirror < 0 ? ", as the server asks" : "");
 }
 
-static void back_off(struct fetch *fetch, const struct setback *setback, double delay, double now)
+static void back_off(struct fetch *fetch, const struct failed_attempt *attempt, double delay,
+                     double now)
 {
     double run_ends = fetch->net->options.deadline;
 
     if (run_ends > 0 && now + delay > run_ends) {
         fetch_fail(fetch, PAWL_PAUSED,
                    "%s; the wait of %s for a retry would pass the run's time limit, so run again",
-                   setback->cause, duration_text(delay).string);
+                   attempt->cause, duration_text(delay).string);
         return;
     }
-    fetch->spent = fetch->request.single_use && !setback->unhandled;
+    fetch->spent = fetch->request.single_use && !attempt->unhandled;
     fetch->reauthorized = false;
     fetch->net->counts.retries++;
-    log_retry(fetch, setback, delay);
-    error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", setback->cause); /* if it is spent */
+    log_retry(fetch, attempt, delay);
+    error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", attempt->cause); /* if it is spent */
     if (fetch_leave_host(fetch))
         fetch_try_again(fetch, now + delay);
 }
 
-static bool refuses_repeat(struct fetch *fetch, const struct setback *setback)
+static bool refuses_repeat(struct fetch *fetch, const struct failed_attempt *attempt)
 {
-    if (!setback->allowed)
+    if (!attempt->allowed)
         fetch_fail(fetch, PAWL_UNAVAILABLE, "%s; retry.errors says not to retry this",
-                   setback->cause);
-    else if (fetch->plan.idempotent == IDEMPOTENT_NO && !setback->unhandled && !setback->vouched)
+                   attempt->cause);
+    else if (fetch->spec.idempotent == IDEMPOTENT_NO && !attempt->unhandled && !attempt->vouched)
         fetch_fail(fetch, PAWL_UNAVAILABLE,
                    "%s%s; the server may have acted on the request, so it was not sent again. If "
                    "it only reads, set \"idempotent\": true",
-                   setback->cause, excerpt(fetch, setback->body));
+                   attempt->cause, excerpt(fetch, attempt->body));
     return fetch->state == FETCH_FINISHED;
 }
 
-static void retry(struct fetch *fetch, const struct setback *setback, double now)
+static void retry(struct fetch *fetch, const struct failed_attempt *attempt, double now)
 {
     bool has_mirror = fetch->mirror >= 0;
     double delay = 0;
 
-    site_failed(fetch->plan.site, fetch->mirror);
-    if (refuses_repeat(fetch, setback))
+    site_failed(fetch->spec.site, fetch->mirror);
+    if (refuses_repeat(fetch, attempt))
         return;
     if (fetch->schedule.seed == 0)
         fetch->schedule.seed = random_bits();
 
     /* A wait is its host's, and does not hold up a mirror. */
-    double asked = has_mirror ? 0 : setback->asked;
+    double asked = has_mirror ? 0 : attempt->asked;
     enum pawl_retry_outcome next = pawl_retry_next(&fetch->schedule, now, asked, &delay);
     struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
     bool shut = gate.kind == GATE_ASKED ||
                 (gate.kind == GATE_BROKEN && next == PAWL_RETRY_AGAIN && gate.until > now + delay);
 
-    list_cause(fetch, setback->cause);
+    list_cause(fetch, attempt->cause);
     if (shut && (!has_mirror || next != PAWL_RETRY_AGAIN) && fetch_ends_at_gate(fetch, gate, now))
         return;
     if (next == PAWL_RETRY_AGAIN)
-        back_off(fetch, setback, delay, now);
+        back_off(fetch, attempt, delay, now);
     else
-        give_up(fetch, setback, next == PAWL_RETRY_DEADLINE);
+        give_up(fetch, attempt, next == PAWL_RETRY_DEADLINE);
 }
 
 static void retry_failure(struct fetch *fetch, unsigned kind, const char *cause, double asked,
                           double now)
 {
-    struct setback setback = {
+    struct failed_attempt attempt = {
         .cause = cause,
         .allowed = (fetch_transport(fetch)->retry.errors & kind) != 0,
         .unhandled = fetch->exchange.sends == 0 && !fetch->handled,
         .asked = asked,
     };
 
-    retry(fetch, &setback, now);
+    retry(fetch, &attempt, now);
 }
 
-static void settle_failure(struct fetch *fetch, struct hints hints, double now)
+static void take_failure(struct fetch *fetch, struct wait_hints hints, double now)
 {
     const struct exchange *exchange = &fetch->exchange;
     struct host_news news = {.kind = exchange->failure ? NEWS_FAILED : NEWS_NONE, .hints = hints};
@@ -184,8 +185,8 @@ static bool delay_redirect(struct fetch *fetch, double now)
 
 static void follow_redirect(struct fetch *fetch, const char *location)
 {
-    struct draft *draft = &fetch->draft;
-    AUTO(free_at) char *url = url_resolve(draft->url, text_of(location));
+    struct built_request *built = &fetch->built;
+    AUTO(free_at) char *url = url_resolve(built->url, text_of(location));
     int status = fetch->exchange.response.status;
 
     if (!url) {
@@ -204,17 +205,17 @@ static void follow_redirect(struct fetch *fetch, const char *location)
 
     /* Browsers drop the body on 301 and 302 as well, but here it may hold the query or the cursor,
      * and the reply to a request without it would pass for the page. */
-    if (status == 303 || (status == 302 && fetch->plan.is_login)) {
-        draft->method = "GET";
-        draft->body = (struct text){0};
+    if (status == 303 || (status == 302 && fetch->spec.is_login)) {
+        built->method = "GET";
+        built->body = (struct text){0};
         fetch->handled = true;
     }
 
     /* The redirect may have led to another file when they were saved. */
-    draft->etag = draft->last_modified = NULL;
+    built->etag = built->last_modified = NULL;
     fetch->downgraded = text_starts(text_of(url), "http:") &&
-                        (fetch->downgraded || text_starts(text_of(draft->url), "https:"));
-    draft->url = arena_copy(&fetch->arena, text_of(url)).data;
+                        (fetch->downgraded || text_starts(text_of(built->url), "https:"));
+    built->url = arena_copy(&fetch->arena, text_of(url)).data;
     fetch_leave_host(fetch);
 }
 
@@ -237,7 +238,7 @@ static void reject(struct fetch *fetch)
                        "the same service, name it in \"base_url\" or \"mirrors\"";
     } else if (may_pass(status)) {
         advice = "retry.statuses says not to retry this";
-    } else if (fetch->plan.done) {
+    } else if (fetch->spec.done) {
         advice = "check the settings in \"auth\"";
     }
     error_format(&fetch->result.error, class, "HTTP %d%s; %s", status,
@@ -248,8 +249,8 @@ static void reject(struct fetch *fetch)
 /* False if there is no new token to try, or the request must not be sent again. */
 static bool reauthorize(struct fetch *fetch, const char *cause)
 {
-    if (fetch->reauthorized || !fetch->outgoing.own || !fetch->plan.session ||
-        !session_reject(fetch->plan.session, &fetch->view) || (fetch->handled && fetch->plan.once))
+    if (fetch->reauthorized || !fetch->outgoing.own || !fetch->spec.session ||
+        !session_reject(fetch->spec.session, &fetch->view) || (fetch->handled && fetch->spec.once))
         return false;
     log_say(fetch->net->options.log, PAWL_LOG_INFO, "%s: %s; renewing the token", fetch->label.data,
             cause);
@@ -265,10 +266,10 @@ static bool is_success(const struct fetch *fetch)
     int status = fetch->response.status;
 
     return (status >= 200 && status < 300) ||
-           (status == 304 && (fetch->draft.etag || fetch->draft.last_modified));
+           (status == 304 && (fetch->built.etag || fetch->built.last_modified));
 }
 
-static bool is_throttled(int status, struct verdict verdict, struct hints hints)
+static bool is_throttled(int status, struct verdict verdict, struct wait_hints hints)
 {
     if (verdict.kind == VERDICT_THROTTLED)
         return hints.limited;
@@ -276,12 +277,12 @@ static bool is_throttled(int status, struct verdict verdict, struct hints hints)
            (status == 429 || (status == 403 && hints.limited));
 }
 
-static struct host_news news_of(int status, struct verdict verdict, struct hints hints)
+static struct host_news news_of(int status, struct verdict verdict, struct wait_hints hints)
 {
     struct host_news news = {.kind = NEWS_ANSWERED, .hints = hints};
 
     if (verdict.kind == VERDICT_RETRY && verdict.wait >= 0)
-        news.hints.wait = fmax(hints.wait, fmin(verdict.wait, HINTS_LONGEST_WAIT));
+        news.hints.wait = fmax(hints.wait, fmin(verdict.wait, WAIT_HINTS_LONGEST_WAIT));
     if (is_throttled(status, verdict, hints))
         news.kind = NEWS_THROTTLED;
     else if (verdict.kind == VERDICT_TRUNCATED ||
@@ -290,23 +291,24 @@ static struct host_news news_of(int status, struct verdict verdict, struct hints
     return news;
 }
 
-static void act_by_status(struct fetch *fetch, struct setback *setback, bool throttled, double now)
+static void act_by_status(struct fetch *fetch, struct failed_attempt *attempt, bool throttled,
+                          double now)
 {
     int status = fetch->response.status;
 
     if (throttled && status != 429)
-        setback->cause = arena_printf(&fetch->arena, "HTTP %d, with the quota spent", status);
+        attempt->cause = arena_printf(&fetch->arena, "HTTP %d, with the quota spent", status);
     if ((throttled && status != 429) ||
         status_list_has(fetch_transport(fetch)->retry.statuses, status))
-        retry(fetch, setback, now);
-    else if (status != 401 || !reauthorize(fetch, setback->cause))
+        retry(fetch, attempt, now);
+    else if (status != 401 || !reauthorize(fetch, attempt->cause))
         reject(fetch);
 }
 
 static void act(struct fetch *fetch, struct verdict verdict, struct host_news news, double now)
 {
     bool throttled = news.kind == NEWS_THROTTLED;
-    struct setback setback = {
+    struct failed_attempt attempt = {
         .allowed = true,
         .unhandled = throttled && !fetch->handled,
         .vouched = verdict.kind == VERDICT_RETRY,
@@ -315,23 +317,23 @@ static void act(struct fetch *fetch, struct verdict verdict, struct host_news ne
     };
 
     if (verdict.cause && verdict.kind != VERDICT_DEFAULT && verdict.kind != VERDICT_THROTTLED)
-        setback.cause = arena_copy(&fetch->arena, text_of(verdict.cause)).data;
+        attempt.cause = arena_copy(&fetch->arena, text_of(verdict.cause)).data;
     else
-        setback.cause = arena_printf(&fetch->arena, "HTTP %d", fetch->response.status);
+        attempt.cause = arena_printf(&fetch->arena, "HTTP %d", fetch->response.status);
 
     if (verdict.kind == VERDICT_RETRY)
-        retry(fetch, &setback, now);
+        retry(fetch, &attempt, now);
     else if (verdict.kind == VERDICT_TRUNCATED)
-        retry_failure(fetch, FAILURE_TRUNCATED, setback.cause, setback.asked, now);
+        retry_failure(fetch, FAILURE_TRUNCATED, attempt.cause, attempt.asked, now);
     else if (verdict.kind != VERDICT_REAUTH)
-        act_by_status(fetch, &setback, throttled, now);
-    else if (!reauthorize(fetch, setback.cause))
-        fetch_fail(fetch, PAWL_DENIED, "%s%s; %s, so check the credentials", setback.cause,
-                   excerpt(fetch, setback.body),
+        act_by_status(fetch, &attempt, throttled, now);
+    else if (!reauthorize(fetch, attempt.cause))
+        fetch_fail(fetch, PAWL_DENIED, "%s%s; %s, so check the credentials", attempt.cause,
+                   excerpt(fetch, attempt.body),
                    fetch->reauthorized ? "a new token did not help" : "there is no token to renew");
 }
 
-static void settle_response(struct fetch *fetch, struct hints hints, double now)
+static void take_response(struct fetch *fetch, struct wait_hints hints, double now)
 {
     struct response *response = &fetch->response;
     struct verdict verdict = {.kind = VERDICT_DEFAULT};
@@ -340,7 +342,7 @@ static void settle_response(struct fetch *fetch, struct hints hints, double now)
     *response = fetch->exchange.response;
     fetch->exchange.response = (struct response){0};
     if (!response->url) /* a rendered page may have moved */
-        response->url = arena_copy(&response->arena, text_of(fetch->draft.url)).data;
+        response->url = arena_copy(&response->arena, text_of(fetch->built.url)).data;
     if (fetch->request.judge)
         verdict = fetch->request.judge(fetch->request.context, response);
 
@@ -355,19 +357,19 @@ static void settle_response(struct fetch *fetch, struct hints hints, double now)
         act(fetch, verdict, news, now);
 }
 
-void fetch_settle(struct fetch *fetch, double now)
+void fetch_take_outcome(struct fetch *fetch, double now)
 {
     struct response *response = &fetch->exchange.response;
-    struct hints hints = hints_read(response, clock_wall());
+    struct wait_hints hints = wait_hints_read(response, clock_wall());
     const char *location = redirect_target(response);
 
     hints.wait = fmax(hints.wait, fetch->exchange.wait);
-    if (fetch->outgoing.own && fetch->plan.session)
-        session_note_cookies(fetch->plan.session, response);
-    if (fetch->outgoing.own && fetch->plan.heard)
-        fetch->plan.heard(fetch->plan.context, response);
+    if (fetch->outgoing.own && fetch->spec.session)
+        session_note_cookies(fetch->spec.session, response);
+    if (fetch->outgoing.own && fetch->spec.heard)
+        fetch->spec.heard(fetch->spec.context, response);
     if (fetch->exchange.failed) {
-        settle_failure(fetch, hints, now);
+        take_failure(fetch, hints, now);
         return;
     }
     log_say(fetch->net->options.log, PAWL_LOG_DEBUG, "%s: HTTP %d, %zu bytes in %.0fms",
@@ -377,6 +379,6 @@ void fetch_settle(struct fetch *fetch, double now)
         if (delay_redirect(fetch, now))
             follow_redirect(fetch, location);
     } else {
-        settle_response(fetch, hints, now);
+        take_response(fetch, hints, now);
     }
 }

@@ -56,16 +56,15 @@ static void add_validator(struct outgoing *outgoing, const char *name, const cha
         add_header(outgoing, name, value, arena);
 }
 
-static bool add_drafted_headers(struct outgoing *outgoing, const struct draft *draft,
-                                const struct secrets *secrets, struct arena *arena,
-                                struct error *err)
+static bool add_built_headers(struct outgoing *outgoing, const struct built_request *built,
+                              const struct secrets *secrets, struct arena *arena, struct error *err)
 {
-    VALUE_FOR_EACH(header, draft->headers) {
+    VALUE_FOR_EACH(header, built->headers) {
         const char *name = header->name.data;
         struct text value = text_trim(json_plain(arena, header));
 
         if (header->type == VALUE_NULL ||
-            (!draft->body.data && strcasecmp(name, "Content-Type") == 0 && draft->content_type) ||
+            (!built->body.data && strcasecmp(name, "Content-Type") == 0 && built->content_type) ||
             (!outgoing->own && (!is_harmless(name) || conceal_needed(secrets, value))))
             continue;
         if (!check_header(name, value, err))
@@ -75,13 +74,13 @@ static bool add_drafted_headers(struct outgoing *outgoing, const struct draft *d
     return true;
 }
 
-static bool check_foreign(const struct draft *draft, const struct secrets *secrets,
+static bool check_foreign(const struct built_request *built, const struct secrets *secrets,
                           struct error *err)
 {
     /* A short secret may well be a word in a path or a host name by chance. */
-    bool in_url = secrets_found(secrets, text_of(draft->url)) ||
-                  conceal_needed(secrets, text_of(draft->url + strcspn(draft->url, "?")));
-    bool in_body = draft->body.data && (draft->secret_body || secrets_found(secrets, draft->body));
+    bool in_url = secrets_found(secrets, text_of(built->url)) ||
+                  conceal_needed(secrets, text_of(built->url + strcspn(built->url, "?")));
+    bool in_body = built->body.data && (built->secret_body || secrets_found(secrets, built->body));
 
     if (!in_url && !in_body)
         return true;
@@ -91,7 +90,7 @@ static bool check_foreign(const struct draft *draft, const struct secrets *secre
                      in_url ? "URL" : "body");
 }
 
-bool outgoing_build(const struct draft *draft, const char *origin, const struct site *site,
+bool outgoing_build(const struct built_request *built, const char *origin, const struct site *site,
                     const struct home *home, struct credentials credentials, struct arena *arena,
                     struct outgoing *outgoing, struct error *err)
 {
@@ -99,27 +98,27 @@ bool outgoing_build(const struct draft *draft, const char *origin, const struct 
 
     *outgoing = (struct outgoing){
         .transport = site->transport,
-        .method = draft->method,
-        .url = draft->url,
+        .method = built->method,
+        .url = built->url,
         .origin = origin,
-        .body = draft->body,
+        .body = built->body,
         .proxy = site->proxy,
         .own = home != NULL,
         .cookies = home ? credentials.cookies : NULL,
     };
-    if ((!home && !check_foreign(draft, site->secrets, err)) ||
+    if ((!home && !check_foreign(built, site->secrets, err)) ||
         (authorization && !check_header("Authorization", text_of(authorization), err)) ||
-        !add_drafted_headers(outgoing, draft, site->secrets, arena, err))
+        !add_built_headers(outgoing, built, site->secrets, arena, err))
         return false;
     if (home)
         add_header(outgoing, "Authorization", authorization ? authorization : home->authorization,
                    arena);
-    add_validator(outgoing, "If-None-Match", draft->etag, arena);
-    add_validator(outgoing, "If-Modified-Since", draft->last_modified, arena);
+    add_validator(outgoing, "If-None-Match", built->etag, arena);
+    add_validator(outgoing, "If-Modified-Since", built->last_modified, arena);
     add_header(outgoing, "User-Agent", "pawl/" PAWL_VERSION, arena);
-    add_header(outgoing, "Accept", draft->accept, arena);
+    add_header(outgoing, "Accept", built->accept, arena);
     add_header(outgoing, "Accept-Encoding", "gzip, deflate", arena);
-    if (draft->body.data)
-        add_header(outgoing, "Content-Type", draft->content_type, arena);
+    if (built->body.data)
+        add_header(outgoing, "Content-Type", built->content_type, arena);
     return true;
 }

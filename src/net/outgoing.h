@@ -1,4 +1,4 @@
-/* Turns a draft into what goes on the wire. This is where credentials are kept from other
+/* Turns a built request into what goes on the wire. This is where credentials are kept from other
  * origins. */
 #pragma once
 
@@ -12,8 +12,9 @@ struct credentials {
 };
 
 /* home is the site's entry for origin, or NULL if that may see no credentials: then those in
- * headers are left out, and one in the URL or the body is PAWL_REFUSED. The result borrows draft
+ * headers are left out, and one in the URL or the body is PAWL_REFUSED. The result borrows built
  * and origin. */
-MUST_USE bool outgoing_build(const struct draft *draft, const char *origin, const struct site *site,
-                             const struct home *home, struct credentials credentials,
-                             struct arena *arena, struct outgoing *outgoing, struct error *err);
+MUST_USE bool outgoing_build(const struct built_request *built, const char *origin,
+                             const struct site *site, const struct home *home,
+                             struct credentials credentials, struct arena *arena,
+                             struct outgoing *outgoing, struct error *err);

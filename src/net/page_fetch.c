@@ -17,7 +17,7 @@ static const char *const accept_for[] = {
     [FORMAT_HTML] = "text/html, application/xhtml+xml, */*;q=0.8",
 };
 
-void page_free_sites(struct table_site *newest)
+void page_fetch_free_sites(struct table_site *newest)
 {
     while (newest) {
         struct table_site *known = newest;
@@ -46,7 +46,7 @@ static struct site *open_site(struct net *net, const struct table *table,
     }
     known = memory_zeroed(sizeof(*known));
     if (!site_init(&known->site, &table->transport, bindings, err)) {
-        page_free_sites(known);
+        page_fetch_free_sites(known);
         return NULL;
     }
     known->table = table;
@@ -55,43 +55,43 @@ static struct site *open_site(struct net *net, const struct table *table,
     return &known->site;
 }
 
-static bool draft_page(struct fetch *fetch, struct error *err)
+static bool build_page(struct fetch *fetch, struct error *err)
 {
     struct request request = fetch->request;
     const struct table *table = request.table;
 
     request.bindings.token = NULL;
-    if (fetch->plan.session)
+    if (fetch->spec.session)
         fetch->credentials =
-            session_take(fetch->plan.session, &fetch->view, &fetch->arena, &request.bindings.token);
+            session_take(fetch->spec.session, &fetch->view, &fetch->arena, &request.bindings.token);
 
     /* A job that places the token itself does not get it a second time in a header. */
     if (request.bindings.token && (table_request_uses(table) & PLACEHOLDER_TOKEN))
         fetch->credentials.authorization = NULL;
-    if (!draft_build(&table->request, &request, fetch->plan.site, true, &fetch->arena,
-                     &fetch->draft, err))
+    if (!request_build(&table->request, &request, fetch->spec.site, true, &fetch->arena,
+                       &fetch->built, err))
         return false;
-    fetch->draft.accept = accept_for[table->decoding.format];
+    fetch->built.accept = accept_for[table->decoding.format];
     return true;
 }
 
-struct fetch *page_begin(struct net *net, const struct request *request)
+struct fetch *page_fetch_begin(struct net *net, const struct request *request)
 {
     const struct table *table = request->table;
     const struct auth *auth = table->transport.auth;
     enum idempotent idempotent = table->request.idempotent;
     bool once = idempotent == IDEMPOTENT_NO || request->single_use;
     struct fetch *fetch = fetch_begin(
-        net, &(struct plan){.idempotent = idempotent, .once = once, .draft = draft_page});
+        net, &(struct fetch_spec){.idempotent = idempotent, .once = once, .build = build_page});
     const struct bindings *bindings = &fetch->request.bindings;
-    struct plan *plan = &fetch->plan;
+    struct fetch_spec *spec = &fetch->spec;
 
     fetch->request = *request;
     fetch->request.bindings.secrets = net->options.secrets;
-    plan->site = open_site(net, table, bindings, &fetch->result.error);
-    if (plan->site && auth)
-        plan->session = session_open(net, auth, bindings, &fetch->result.error);
-    if (!plan->site || (auth && !plan->session))
+    spec->site = open_site(net, table, bindings, &fetch->result.error);
+    if (spec->site && auth)
+        spec->session = session_open(net, auth, bindings, &fetch->result.error);
+    if (!spec->site || (auth && !spec->session))
         fetch_finish(fetch, FETCH_FAILED);
     return fetch;
 }

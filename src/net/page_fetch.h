@@ -5,8 +5,8 @@
 
 struct table_site;
 
-/* A request that cannot be planned gives a fetch that has failed. */
-struct fetch *page_begin(struct net *net, const struct request *request);
+/* A request that cannot be set up gives a fetch that has failed. */
+struct fetch *page_fetch_begin(struct net *net, const struct request *request);
 
 /* Frees a table's site and those that were made before it. */
-void page_free_sites(struct table_site *newest);
+void page_fetch_free_sites(struct table_site *newest);

@@ -214,24 +214,25 @@ static bool build_link(const struct builder *builder, const char **url)
     return true;
 }
 
-void draft_set_form(struct draft *draft, const struct value *form, struct arena *arena)
+void request_set_form(struct built_request *built, const struct value *form, struct arena *arena)
 {
     struct query pairs = {.arena = arena};
 
     VALUE_FOR_EACH(field, form)
         query_set(&pairs, field->name.data, field);
-    draft->body = query_text(&pairs);
-    draft->content_type = "application/x-www-form-urlencoded";
+    built->body = query_text(&pairs);
+    built->content_type = "application/x-www-form-urlencoded";
 }
 
-void draft_add_header(struct draft *draft, const char *name, const char *value, struct arena *arena)
+void request_add_header(struct built_request *built, const char *name, const char *value,
+                        struct arena *arena)
 {
-    if (!draft->headers)
-        draft->headers = value_new(arena, VALUE_OBJECT);
-    value_put(arena, draft->headers, name, value_string(arena, text_of(value)));
+    if (!built->headers)
+        built->headers = value_new(arena, VALUE_OBJECT);
+    value_put(arena, built->headers, name, value_string(arena, text_of(value)));
 }
 
-static bool build_body(const struct builder *builder, struct draft *draft)
+static bool build_body(const struct builder *builder, struct built_request *built)
 {
     const struct request_spec *spec = builder->spec;
     const struct value *body = NULL;
@@ -239,39 +240,41 @@ static bool build_body(const struct builder *builder, struct draft *draft)
 
     if (!fill(builder, spec->body, &body) || !fill(builder, spec->form, &form))
         return false;
-    draft->secret_body = (template_uses(spec->body) | template_uses(spec->form)) & CREDENTIALS;
+    built->secret_body = (template_uses(spec->body) | template_uses(spec->form)) & CREDENTIALS;
     if (body) {
-        draft->body = json_print(builder->arena, body);
-        draft->content_type = "application/json";
+        built->body = json_print(builder->arena, body);
+        built->content_type = "application/json";
     } else if (form) {
-        draft_set_form(draft, form, builder->arena);
+        request_set_form(built, form, builder->arena);
     } else if (strcmp(spec->method, "POST") == 0 || strcmp(spec->method, "PUT") == 0 ||
                strcmp(spec->method, "PATCH") == 0) {
-        draft->body = TEXT(""); /* servers insist on a Content-Length */
+        built->body = TEXT(""); /* servers insist on a Content-Length */
     }
     return true;
 }
 
-bool draft_build(const struct request_spec *spec, const struct request *request, struct site *site,
-                 bool is_tables, struct arena *arena, struct draft *draft, struct error *err)
+bool request_build(const struct request_spec *spec, const struct request *request,
+                   struct site *site, bool is_tables, struct arena *arena,
+                   struct built_request *built, struct error *err)
 {
     struct builder builder = {spec, request, request->bindings, site, is_tables, arena, err};
     const struct value *headers = NULL;
 
-    *draft = (struct draft){.method = spec->method, .headers = value_new(arena, VALUE_OBJECT)};
+    *built =
+        (struct built_request){.method = spec->method, .headers = value_new(arena, VALUE_OBJECT)};
     if (!unseal(&builder, &builder.bindings.cursor) ||
-        !(request->link ? build_link : build_url)(&builder, &draft->url) ||
-        !fill(&builder, spec->headers, &headers) || !build_body(&builder, draft))
+        !(request->link ? build_link : build_url)(&builder, &built->url) ||
+        !fill(&builder, spec->headers, &headers) || !build_body(&builder, built))
         return false;
     VALUE_FOR_EACH(header, headers)
-        value_put(arena, draft->headers, header->name.data, header);
-    draft->etag = request->etag;
-    draft->last_modified = request->last_modified;
+        value_put(arena, built->headers, header->name.data, header);
+    built->etag = request->etag;
+    built->last_modified = request->last_modified;
     return true;
 }
 
-bool draft_fill_text(const struct template *template, const struct bindings *bindings,
-                     struct arena *arena, struct text *text, struct error *err)
+bool request_fill_text(const struct template *template, const struct bindings *bindings,
+                       struct arena *arena, struct text *text, struct error *err)
 {
     const struct value *value = NULL;
 

@@ -4,7 +4,7 @@
 #include "net/net.h"
 #include "net/site.h"
 
-struct draft {
+struct built_request {
     const char *method;
     const char *url;       /* absolute and valid */
     struct value *headers; /* an object */
@@ -17,17 +17,17 @@ struct draft {
 /* Builds spec's request as request directs, in arena. request's table is not used, and its
  * bindings are complete. Teaches site the url's origin if the job's own text fixes that; is_tables
  * is as for site_add_url. */
-MUST_USE bool draft_build(const struct request_spec *spec, const struct request *request,
-                          struct site *site, bool is_tables, struct arena *arena,
-                          struct draft *draft, struct error *err);
+MUST_USE bool request_build(const struct request_spec *spec, const struct request *request,
+                            struct site *site, bool is_tables, struct arena *arena,
+                            struct built_request *built, struct error *err);
 
 /* Sets the body to an object's members as a form. */
-void draft_set_form(struct draft *draft, const struct value *form, struct arena *arena);
+void request_set_form(struct built_request *built, const struct value *form, struct arena *arena);
 
 /* Adds a header. Borrows name. */
-void draft_add_header(struct draft *draft, const char *name, const char *value,
-                      struct arena *arena);
+void request_add_header(struct built_request *built, const char *name, const char *value,
+                        struct arena *arena);
 
 /* Fills in a setting that is plain text; empty if template is NULL or unset. */
-MUST_USE bool draft_fill_text(const struct template *template, const struct bindings *bindings,
-                              struct arena *arena, struct text *text, struct error *err);
+MUST_USE bool request_fill_text(const struct template *template, const struct bindings *bindings,
+                                struct arena *arena, struct text *text, struct error *err);

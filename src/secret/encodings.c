@@ -78,7 +78,7 @@ static struct character first_character(struct text text)
     return c;
 }
 
-/* Its place in a disguise's own. */
+/* Its place in an encoding's own. */
 static ucs4_t slot_of(struct character c)
 {
     return MIN(c.code, 128);
@@ -143,30 +143,30 @@ static size_t spelled_length(struct character c, enum form form, struct text tex
     return difference == 0 ? spelled.length : 0;
 }
 
-static void note(struct disguise *disguise, struct character c, enum form form)
+static void note(struct encoding *encoding, struct character c, enum form form)
 {
     if (!is_alphanumeric(c.bytes.data[0]))
-        disguise->own[slot_of(c)] = form;
+        encoding->own[slot_of(c)] = form;
     if (!is_unreserved(c.code) && forms[form].unit != BY_TABLE &&
-        (disguise->usual <= FORM_RAW || forms[form].any_case))
-        disguise->usual = form;
+        (encoding->usual <= FORM_RAW || forms[form].any_case))
+        encoding->usual = form;
 }
 
-static const char *match(struct text secret, struct text text, struct disguise *disguise);
+static const char *match(struct text secret, struct text text, struct encoding *encoding);
 
 /* %, & and \ also begin their own escapes, so each reading is tried, and the longest wins. It
  * then stands for the rest of the occurrence, which bounds the search. */
-static const char *match_ambiguous(struct text secret, struct text text, struct disguise *disguise)
+static const char *match_ambiguous(struct text secret, struct text text, struct encoding *encoding)
 {
     struct character c = first_character(secret);
     const char *longest = NULL;
-    struct disguise given = *disguise;
+    struct encoding given = *encoding;
 
     for (enum form form = FORM_RAW; form < FORM_COUNT; form++) {
         if (spelled_length(c, form, text) == 0)
             continue;
 
-        struct disguise trial = given;
+        struct encoding trial = given;
 
         note(&trial, c, form);
 
@@ -174,42 +174,42 @@ static const char *match_ambiguous(struct text secret, struct text text, struct 
 
         if (end && (!longest || end > longest)) {
             longest = end;
-            *disguise = trial;
+            *encoding = trial;
         }
     }
     return longest;
 }
 
 /* Where the occurrence ends, or NULL. */
-static const char *match(struct text secret, struct text text, struct disguise *disguise)
+static const char *match(struct text secret, struct text text, struct encoding *encoding)
 {
     while (secret.length > 0) {
         struct character c = first_character(secret);
         bool ambiguous = c.code == '%' || c.code == '&' || c.code == '\\';
-        enum form form = ambiguous ? disguise->own[c.code] : FORM_RAW;
+        enum form form = ambiguous ? encoding->own[c.code] : FORM_RAW;
 
         if (form == FORM_UNKNOWN)
-            return match_ambiguous(secret, text, disguise);
+            return match_ambiguous(secret, text, encoding);
 
         size_t length = spelled_length(c, form, text);
 
         while (length == 0 && !ambiguous && text.length > 0 &&
-               disguise_may_start(c.bytes, text.data[0]) && ++form < FORM_COUNT)
+               encoding_may_start(c.bytes, text.data[0]) && ++form < FORM_COUNT)
             length = spelled_length(c, form, text);
         if (length == 0)
             return NULL;
-        note(disguise, c, form);
+        note(encoding, c, form);
         secret = text_after(secret, c.bytes.length);
         text = text_after(text, length);
     }
     return text.data;
 }
 
-size_t disguise_match(struct text secret, struct text text, struct disguise *disguise)
+size_t encoding_match(struct text secret, struct text text, struct encoding *encoding)
 {
-    *disguise = (struct disguise){0};
+    *encoding = (struct encoding){0};
 
-    const char *end = match(secret, text, disguise);
+    const char *end = match(secret, text, encoding);
 
     return end ? (size_t)(end - text.data) : 0;
 }
@@ -224,17 +224,17 @@ static enum form form_by_default(ucs4_t code, enum form usual)
     return is_unreserved(code) ? FORM_RAW : usual;
 }
 
-void disguise_describe(const struct disguise *disguise, bool in_link, struct buffer *out)
+void encoding_describe(const struct encoding *encoding, bool in_link, struct buffer *out)
 {
     AUTO(buffer_done) struct buffer exceptions = {0};
-    enum form usual = disguise->usual ? disguise->usual : expected_form(in_link);
+    enum form usual = encoding->usual ? encoding->usual : expected_form(in_link);
 
     /* That a link left a slash alone is no reason to leave the next secret's & alone. */
     if (usual == FORM_RAW && in_link)
         usual = FORM_URL;
-    for (ucs4_t code = 0; code < COUNT_OF(disguise->own); code++) {
-        if (disguise->own[code] && disguise->own[code] != form_by_default(code, usual))
-            buffer_printf(&exceptions, ",%02x=%s", code, forms[disguise->own[code]].name);
+    for (ucs4_t code = 0; code < COUNT_OF(encoding->own); code++) {
+        if (encoding->own[code] && encoding->own[code] != form_by_default(code, usual))
+            buffer_printf(&exceptions, ",%02x=%s", code, forms[encoding->own[code]].name);
     }
     if (usual != expected_form(in_link) || exceptions.length > 0)
         buffer_printf(out, "|%s%s", forms[usual].name, buffer_string(&exceptions));
@@ -250,7 +250,7 @@ static enum form named_form(const char *text, enum form otherwise)
     return otherwise;
 }
 
-void disguise_apply(struct text secret, struct text description, bool in_link, struct buffer *out)
+void encoding_apply(struct text secret, struct text description, bool in_link, struct buffer *out)
 {
     AUTO(buffer_done) struct buffer copy = {0};
 

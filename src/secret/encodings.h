@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 
 /* How one occurrence was spelled. All zero says nothing yet. */
-struct disguise {
+struct encoding {
     unsigned char usual;    /* the form of the characters that URLs escape */
     unsigned char own[129]; /* the form of each ASCII punctuation mark, and last of non-ASCII */
 };
@@ -15,17 +15,17 @@ static inline bool is_alphanumeric(char c)
 }
 
 /* Whether an occurrence of secret could start with c. */
-static inline bool disguise_may_start(struct text secret, char c)
+static inline bool encoding_may_start(struct text secret, char c)
 {
     return c == secret.data[0] || c == '%' || c == '\\' || c == '&' || c == '+';
 }
 
 /* The length of the occurrence of secret that text starts with; 0 if there is none. */
-size_t disguise_match(struct text secret, struct text text, struct disguise *disguise);
+size_t encoding_match(struct text secret, struct text text, struct encoding *encoding);
 
-/* Adds what a placeholder needs after its label to record the disguise, such as "|url,2f=raw".
+/* Adds what a placeholder needs after its label to record the encoding, such as "|url,2f=raw".
  * Adds nothing for the expected one: percent-encoded in a link, and else as it is. */
-void disguise_describe(const struct disguise *disguise, bool in_link, struct buffer *out);
+void encoding_describe(const struct encoding *encoding, bool in_link, struct buffer *out);
 
-/* Adds secret in the disguise that was described. */
-void disguise_apply(struct text secret, struct text description, bool in_link, struct buffer *out);
+/* Adds secret in the encoding that was described. */
+void encoding_apply(struct text secret, struct text description, bool in_link, struct buffer *out);

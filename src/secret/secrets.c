@@ -30,7 +30,7 @@ enum purpose { SCRUB, CONCEAL, SEAL };
 struct sighting {
     const struct secret *secret;
     size_t length;
-    struct disguise disguise;
+    struct encoding encoding;
 };
 
 struct secrets *secrets_new(void)
@@ -171,15 +171,15 @@ static bool sight(const struct secrets *secrets, struct text text, size_t at, en
     sighting->length = 0;
     for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
         bool is_short = secret->value.length < LONG_ENOUGH;
-        struct disguise disguise;
+        struct encoding encoding;
 
-        if (!disguise_may_start(secret->value, text.data[at]) || (is_short && purpose == SCRUB))
+        if (!encoding_may_start(secret->value, text.data[at]) || (is_short && purpose == SCRUB))
             continue;
 
-        size_t length = disguise_match(secret->value, text_after(text, at), &disguise);
+        size_t length = encoding_match(secret->value, text_after(text, at), &encoding);
 
         if (length > sighting->length && (!is_short || stands_alone(text, at, at + length)))
-            *sighting = (struct sighting){secret, length, disguise};
+            *sighting = (struct sighting){secret, length, encoding};
     }
     return sighting->length > 0;
 }
@@ -239,7 +239,7 @@ static void replace(const struct secrets *secrets, struct text text, enum purpos
             buffer_add(out, before);
             buffer_printf(out, "{{%s", sighting.secret->label);
             if (purpose == SEAL)
-                disguise_describe(&sighting.disguise, at > 0 && is_link(text), out);
+                encoding_describe(&sighting.encoding, at > 0 && is_link(text), out);
             buffer_add_string(out, "}}");
             copied = at + sighting.length;
         } else if (purpose == SEAL && would_open_placeholder(secrets, text, at)) {
@@ -281,7 +281,7 @@ static bool reveal(const struct secrets *secrets, struct text inside, bool in_li
     }
     for (const struct secret *each = secrets ? secrets->newest : NULL; each; each = each->older) {
         if (text_is(label, each->label)) {
-            disguise_apply(each->value, text_after(inside, label.length), in_link, out);
+            encoding_apply(each->value, text_after(inside, label.length), in_link, out);
             return true;
         }
     }

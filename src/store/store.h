@@ -158,7 +158,7 @@ struct promotion {
     bool full, allow_shrink;
 };
 
-/* Publishes the round, durably, and fills in the promotion's counts. A round that would shrink
+/* Promotes the round, durably, and fills in the promotion's counts. A round that would shrink
  * the table too far (PAWL_BAD_DATA), or whose items were all gone, is refused and discarded. */
 MUST_USE bool store_promote(struct store *store, struct promotion promotion,
                             struct pawl_counts *counts, struct error *err);

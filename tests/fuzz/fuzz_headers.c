@@ -36,9 +36,9 @@ static void check_link(struct arena *arena, struct text value)
 
 static void check_hints(struct response *response)
 {
-    struct hints hints = hints_read(response, NOW);
+    struct wait_hints hints = wait_hints_read(response, NOW);
 
-    REQUIRE(hints.wait >= 0 && hints.wait <= HINTS_LONGEST_WAIT);
+    REQUIRE(hints.wait >= 0 && hints.wait <= WAIT_HINTS_LONGEST_WAIT);
     REQUIRE(hints.wait == 0 || hints.limited);
     REQUIRE(hints.remaining >= -1 && hints.remaining == floor(hints.remaining));
 }
@@ -61,5 +61,5 @@ void fuzz_one(struct text input)
 
     /* No other header shortens a wait that was asked for. */
     response_add_header(&response, TEXT("Retry-After"), TEXT("120"));
-    REQUIRE(hints_read(&response, NOW).wait >= 120);
+    REQUIRE(wait_hints_read(&response, NOW).wait >= 120);
 }

@@ -32,8 +32,8 @@ static void check_same_when_compact(const struct pawl_job *job, struct text inpu
 
     REQUIRE(again && again->table_count == job->table_count);
     for (size_t i = 0; i < job->table_count; i++) {
-        REQUIRE(again->tables[i].definition == job->tables[i].definition);
-        REQUIRE(again->tables[i].item_definition == job->tables[i].item_definition);
+        REQUIRE(again->tables[i].fingerprint == job->tables[i].fingerprint);
+        REQUIRE(again->tables[i].item_fingerprint == job->tables[i].item_fingerprint);
         REQUIRE(strcmp(again->tables[i].key_definition, job->tables[i].key_definition) == 0);
     }
 }

@@ -28,7 +28,7 @@ struct session {
     double renew_at;
     struct error error; /* why the last renewal failed */
 
-    struct grant grant;
+    struct token_request token_request;
     struct site site; /* of the renewal */
 };
 
@@ -39,9 +39,9 @@ static char *fixed_authorization(const struct auth *auth, const struct bindings 
     AUTO(arena_done) struct arena arena = {0};
     struct text token, username, password;
 
-    if (!draft_fill_text(auth->token, bindings, &arena, &token, err) ||
-        !draft_fill_text(auth->username, bindings, &arena, &username, err) ||
-        !draft_fill_text(auth->password, bindings, &arena, &password, err))
+    if (!request_fill_text(auth->token, bindings, &arena, &token, err) ||
+        !request_fill_text(auth->username, bindings, &arena, &username, err) ||
+        !request_fill_text(auth->password, bindings, &arena, &password, err))
         return NULL;
     if (auth->type == AUTH_BASIC)
         return memory_strdup(conceal_basic(bindings->secrets, "auth", username, password, &arena));
@@ -78,7 +78,7 @@ struct session *session_open(struct net *net, const struct auth *auth,
     session->cookies = auth->type == AUTH_LOGIN ? cookie_jar_new() : NULL;
     session->valid = !is_renewable(auth);
     session->renew_at = INFINITY;
-    session->grant = (struct grant){
+    session->token_request = (struct token_request){
         .auth = auth,
         .bindings = {.now = bindings->now, .secrets = bindings->secrets},
         .token_file = net->options.token_file,
@@ -95,7 +95,7 @@ void session_free_all(struct session *newest)
         newest = session->older;
         cookie_jar_free(session->cookies);
         site_done(&session->site);
-        arena_done(&session->grant.arena);
+        arena_done(&session->token_request.arena);
         free(session->authorization);
         free(session->token);
         free(session);
@@ -104,30 +104,32 @@ void session_free_all(struct session *newest)
 
 static void adopt_token(struct session *session, const struct response *response)
 {
-    const struct grant *grant = &session->grant;
+    const struct token_request *token_request = &session->token_request;
     double asked_at = clock_steady() - response->seconds;
 
     free(TAKE(session->token));
     free(TAKE(session->authorization));
-    if (grant->token.length > 0) {
-        session->token = memory_strdup(grant->token.data);
+    if (token_request->token.length > 0) {
+        session->token = memory_strdup(token_request->token.data);
         session->authorization = memory_printf("Bearer %s", session->token);
-        secrets_add(grant->bindings.secrets, "token", grant->token);
+        secrets_add(token_request->bindings.secrets, "token", token_request->token);
         session->net->token_owner = session;
     }
-    session->renew_at = grant->lifetime > 0
-                            ? asked_at + grant->lifetime - fmin(RENEWAL_LEAD, grant->lifetime / 4)
-                            : INFINITY;
+    session->renew_at =
+        token_request->lifetime > 0
+            ? asked_at + token_request->lifetime - fmin(RENEWAL_LEAD, token_request->lifetime / 4)
+            : INFINITY;
     session->generation++;
     session->valid = true;
 }
 
-static bool draft_renewal(struct fetch *fetch, struct error *err)
+static bool build_renewal(struct fetch *fetch, struct error *err)
 {
-    struct session *session = fetch->plan.context;
+    struct session *session = fetch->spec.context;
 
     fetch->credentials.cookies = session->cookies;
-    return grant_draft(&session->grant, &session->site, &fetch->arena, &fetch->draft, err);
+    return token_request_build(&session->token_request, &session->site, &fetch->arena,
+                               &fetch->built, err);
 }
 
 static void note_renewal_cookies(void *session, const struct response *response)
@@ -143,8 +145,8 @@ static void end_renewal(void *context, struct fetch_result *result)
     struct error *err = &session->error;
 
     if (result->outcome == FETCH_REJECTED &&
-        grant_may_want_form(&session->grant, result->response)) {
-        session->grant.secret_in_form = true;
+        token_request_may_want_form(&session->token_request, result->response)) {
+        session->token_request.secret_in_form = true;
         start_renewal(session);
         return;
     }
@@ -154,7 +156,7 @@ static void end_renewal(void *context, struct fetch_result *result)
         *err = result->error;
         if (result->outcome == FETCH_REJECTED && result->response->status == 400)
             err->status = PAWL_DENIED; /* OAuth2's way to turn credentials down */
-    } else if (!grant_read(&session->grant, result->response, err)) {
+    } else if (!token_request_read(&session->token_request, result->response, err)) {
         error_prepend(err, "%s", result->label);
     } else {
         session->failed = false;
@@ -170,12 +172,12 @@ static void start_renewal(struct session *session)
     enum idempotent idempotent = is_login ? session->auth->request.idempotent : IDEMPOTENT_YES;
 
     session->renewing = true;
-    fetch_begin(session->net, &(struct plan){
+    fetch_begin(session->net, &(struct fetch_spec){
                                   .site = &session->site,
                                   .idempotent = idempotent,
                                   .once = true,
                                   .is_login = is_login,
-                                  .draft = draft_renewal,
+                                  .build = build_renewal,
                                   .heard = note_renewal_cookies,
                                   .done = end_renewal,
                                   .context = session,
@@ -190,14 +192,14 @@ static bool has_failed_for_good(const struct session *session)
 }
 
 /* Each renewal starts with an empty arena, so that months of them take no more memory than one. */
-static void clear_grant(struct grant *grant)
+static void clear_token_request(struct token_request *token_request)
 {
-    struct arena old = grant->arena;
+    struct arena old = token_request->arena;
 
-    grant->arena = (struct arena){0};
-    grant->refresh_token = arena_copy(&grant->arena, grant->refresh_token);
-    grant->refresh_key = NULL;
-    grant->token = TEXT("");
+    token_request->arena = (struct arena){0};
+    token_request->refresh_token = arena_copy(&token_request->arena, token_request->refresh_token);
+    token_request->refresh_key = NULL;
+    token_request->token = TEXT("");
     arena_done(&old);
 }
 
@@ -217,8 +219,8 @@ enum session_state session_prepare(struct session *session, struct session_view 
     if (session->valid && (now < session->renew_at || view->renewals >= MAX_RENEWALS_PER_ATTEMPT))
         return SESSION_READY;
     site_done(&session->site);
-    clear_grant(&session->grant);
-    if (!site_init(&session->site, transport, &session->grant.bindings, err))
+    clear_token_request(&session->token_request);
+    if (!site_init(&session->site, transport, &session->token_request.bindings, err))
         return SESSION_FAILED;
     start_renewal(session);
     view->waiting = true;
@@ -244,7 +246,7 @@ struct credentials session_take(struct session *session, struct session_view *vi
 
     /* Sessions share the label, and saved links must get this one's token. */
     if (session->net->token_owner != session)
-        secrets_add(session->grant.bindings.secrets, "token", (*token)->text);
+        secrets_add(session->token_request.bindings.secrets, "token", (*token)->text);
     session->net->token_owner = session;
     return credentials;
 }
@@ -261,5 +263,6 @@ bool session_reject(struct session *session, const struct session_view *view)
 void session_note_cookies(struct session *session, const struct response *response)
 {
     if (session->cookies)
-        cookies_register(&session->cookie_labels, response, session->grant.bindings.secrets);
+        cookies_register(&session->cookie_labels, response,
+                         session->token_request.bindings.secrets);
 }

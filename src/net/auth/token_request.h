@@ -4,7 +4,7 @@
 #include "net/request_build.h"
 
 /* One request for a token. Everything that it builds lives in arena. */
-struct grant {
+struct token_request {
     const struct auth *auth;
     struct bindings bindings;
     const char *token_file; /* NULL to keep a rotated refresh token in memory only */
@@ -19,11 +19,13 @@ struct grant {
     struct arena arena;
 };
 
-MUST_USE bool grant_draft(struct grant *grant, struct site *site, struct arena *arena,
-                          struct draft *draft, struct error *err);
+MUST_USE bool token_request_build(struct token_request *token_request, struct site *site,
+                                  struct arena *arena, struct built_request *built,
+                                  struct error *err);
 
 /* Reads a successful reply. A rotated refresh token is on disk before this returns. */
-MUST_USE bool grant_read(struct grant *grant, struct response *response, struct error *err);
+MUST_USE bool token_request_read(struct token_request *token_request, struct response *response,
+                                 struct error *err);
 
 /* Whether this refusal may only mean that the server wants the client's secret in the form. */
-bool grant_may_want_form(struct grant *grant, struct response *response);
+bool token_request_may_want_form(struct token_request *token_request, struct response *response);

@@ -93,9 +93,9 @@ static char *find_browser(const char *program, struct error *err)
     return path;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status, (void)kind, (void)position;
     remove(path);
     return 0;
 }

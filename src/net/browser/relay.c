@@ -173,7 +173,7 @@ static void finish(struct relay *relay, struct relayed *relayed)
     int status = exchange->response.status;
 
     if (at_home)
-        relay->wait = MAX(relay->wait, hints_read(&exchange->response, clock_wall()).wait);
+        relay->wait = MAX(relay->wait, wait_hints_read(&exchange->response, clock_wall()).wait);
     if (exchange->failed) {
         error_format(&relay->trouble, PAWL_UNAVAILABLE, "%s: %s", relayed->request.url,
                      exchange->error.message);

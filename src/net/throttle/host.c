@@ -148,7 +148,7 @@ void host_import(struct host *host, const struct host_state *state, double now, 
     double since = fmax(wall_now, state->saved_at);
 
     if (state->wait_until > since)
-        host->wait_until = now + fmin(state->wait_until - since, HINTS_LONGEST_WAIT);
+        host->wait_until = now + fmin(state->wait_until - since, WAIT_HINTS_LONGEST_WAIT);
     if (state->open_until > since)
         host->open_until = now + (state->open_until - since);
     host->failures = MAX(state->failures, 0);

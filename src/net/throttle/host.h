@@ -53,7 +53,7 @@ struct host_news {
         NEWS_THROTTLED,
         NEWS_FAILED,
     } kind;
-    struct hints hints;
+    struct wait_hints hints;
     double sent_at;
     bool held;    /* it had waited at GATE_PACED */
     double since; /* when its fetch began, or ended the request before this one */

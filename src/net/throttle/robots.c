@@ -17,7 +17,7 @@ enum { MAX_FILES = 1024 };
 struct robots_file {
     struct robots_file *older; /* by last use */
     const char *origin, *user_agent;
-    const struct fetch *errand; /* while it is being fetched */
+    const struct fetch *side_fetch; /* while it is being fetched */
     double expires;
     struct robots_rules rules;
     struct error failure; /* if its status is set, nothing may be fetched */
@@ -39,34 +39,34 @@ void robots_free_all(struct robots_file *newest)
         drop(&newest);
 }
 
-static bool draft_errand(struct fetch *fetch, struct error *err)
+static bool build_side_fetch(struct fetch *fetch, struct error *err)
 {
-    const struct robots_file *file = fetch->plan.context;
+    const struct robots_file *file = fetch->spec.context;
     AUTO(free_at) char *url = memory_check(url_resolve(file->origin, TEXT("/robots.txt")));
 
     (void)err;
-    fetch->draft = (struct draft){
+    fetch->built = (struct built_request){
         .method = "GET",
         .url = arena_copy(&fetch->arena, text_of(url)).data,
         .headers = value_new(&fetch->arena, VALUE_OBJECT),
         .accept = "text/plain, */*;q=0.8",
     };
-    draft_add_header(&fetch->draft, "User-Agent", file->user_agent, &fetch->arena);
+    request_add_header(&fetch->built, "User-Agent", file->user_agent, &fetch->arena);
     return true;
 }
 
 /* A file that is absent or closed allows everything; one that cannot be reached, nothing. */
-static void end_errand(void *context, struct fetch_result *result)
+static void end_side_fetch(void *context, struct fetch_result *result)
 {
     struct robots_file *file = context;
-    bool absent = file->errand->redirects > FETCH_MAX_REDIRECTS ||
+    bool absent = file->side_fetch->redirects > FETCH_MAX_REDIRECTS ||
                   (result->outcome == FETCH_REJECTED && result->error.status != PAWL_UNAVAILABLE);
 
     if (result->outcome == FETCH_DELIVERED)
         file->rules = robots_parse(buffer_text(&result->response->body), &file->arena);
     else if (!absent)
         file->failure = result->error;
-    file->errand = NULL;
+    file->side_fetch = NULL;
     file->expires = clock_steady() + (file->failure.status ? FAILURE_LIFETIME : RULES_LIFETIME);
 }
 
@@ -78,13 +78,13 @@ static struct robots_file *begin_file(const struct fetch *fetch)
     file->user_agent =
         arena_copy(&file->arena, text_of(outgoing_header(&fetch->outgoing, "User-Agent"))).data;
     file->expires = INFINITY;
-    file->errand = fetch_begin(fetch->net, &(struct plan){
-                                               .site = fetch->plan.site,
-                                               .idempotent = IDEMPOTENT_YES,
-                                               .draft = draft_errand,
-                                               .done = end_errand,
-                                               .context = file,
-                                           });
+    file->side_fetch = fetch_begin(fetch->net, &(struct fetch_spec){
+                                                   .site = fetch->spec.site,
+                                                   .idempotent = IDEMPOTENT_YES,
+                                                   .build = build_side_fetch,
+                                                   .done = end_side_fetch,
+                                                   .context = file,
+                                               });
     return file;
 }
 
@@ -95,7 +95,7 @@ static struct robots_file *find_file(const struct fetch *fetch, double now)
     struct robots_file **link = newest;
 
     for (int count = 0; *link; count++) {
-        if (!(*link)->errand && ((*link)->expires < now || count >= MAX_FILES))
+        if (!(*link)->side_fetch && ((*link)->expires < now || count >= MAX_FILES))
             drop(link);
         else if (strcmp((*link)->origin, fetch->outgoing.origin) == 0)
             break;
@@ -127,7 +127,7 @@ bool robots_admit(struct fetch *fetch, double now)
 
     const struct robots_file *file = find_file(fetch, now);
 
-    if (file->errand)
+    if (file->side_fetch)
         return false;
 
     const char *line = forbidding_line(file, fetch->outgoing.url);

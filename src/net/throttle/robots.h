@@ -1,4 +1,4 @@
-/* Keeps requests to what each origin's robots.txt allows, and fetches that file as an errand. */
+/* Keeps requests to what each origin's robots.txt allows, and fetches that file as a side fetch. */
 #pragma once
 
 #include "base/common.h"
@@ -10,5 +10,5 @@ struct robots_file;
  * Crawl-delay on to its host. */
 bool robots_admit(struct fetch *fetch, double now);
 
-/* Free the errands first. */
+/* Free the side fetches first. */
 void robots_free_all(struct robots_file *newest);

@@ -64,8 +64,8 @@ static double server_now(struct response *response, double wall_now)
     return date && read_date(text_of(date), &time) ? time : wall_now;
 }
 
-bool hints_seconds_until(struct text moment, struct response *response, double wall_now,
-                         double *seconds)
+bool wait_hints_seconds_until(struct text moment, struct response *response, double wall_now,
+                              double *seconds)
 {
     double time = 0;
 
@@ -107,7 +107,7 @@ static double read_retry_after(struct response *response, double wall_now)
         double seconds = NAN;
 
         if (read_amount(take_item(&list, ','), &seconds) ||
-            hints_seconds_until(value, response, wall_now, &seconds))
+            wait_hints_seconds_until(value, response, wall_now, &seconds))
             longest = fmax(longest, seconds);
     }
     return longest;
@@ -161,7 +161,7 @@ static void read_header_pair(struct response *response, const char *remaining, c
         struct quota quota = {NAN, NAN};
         bool counted = read_amount(take_item(&count, ';'), &quota.remaining);
         bool timed =
-            moment.length > 0 && hints_seconds_until(moment, response, wall_now, &quota.reset);
+            moment.length > 0 && wait_hints_seconds_until(moment, response, wall_now, &quota.reset);
 
         if (counted || timed)
             keep_tighter(tightest, quota);
@@ -208,7 +208,7 @@ static struct quota read_quota(struct response *response, double wall_now)
     return quota;
 }
 
-struct hints hints_read(struct response *response, double wall_now)
+struct wait_hints wait_hints_read(struct response *response, double wall_now)
 {
     struct quota quota = read_quota(response, wall_now);
     double asked = read_retry_after(response, wall_now);
@@ -221,8 +221,8 @@ struct hints hints_read(struct response *response, double wall_now)
         wait = quota.reset;
     else if (spent && quota.reset == 0)
         wait = 1; /* whole seconds were rounded down */
-    return (struct hints){
-        .wait = fmin(wait, HINTS_LONGEST_WAIT),
+    return (struct wait_hints){
+        .wait = fmin(wait, WAIT_HINTS_LONGEST_WAIT),
         .remaining = isnan(quota.remaining) ? -1 : floor(quota.remaining),
         .limited = spent || !isnan(asked),
     };

@@ -183,7 +183,7 @@ static bool can_swap(struct promoter *promoter, bool *can, struct error *err)
     if (counts->unchanged > 0 || counts->updated < LEAST_WORTH_A_SWAP ||
         counts->inserted + counts->updated != counts->rows)
         return true;
-    if (!shape_apply(db, collection, collection->staging_name, SHAPE_TABLE, err) ||
+    if (!table_schema_apply(db, collection, collection->staging_name, ROLE_TABLE, err) ||
         !db_integer(
             db, &result, err,
             "SELECT (SELECT count(DISTINCT substr(sql, instr(sql, '(' || char(10)))) = 1"
@@ -229,7 +229,7 @@ static bool merge_staging(struct promoter *promoter, struct error *err)
            db_run(store->db, err, "DROP TABLE _pawl_doomed");
 }
 
-bool publish_rows(struct promoter *promoter, struct error *err)
+bool apply_rows(struct promoter *promoter, struct error *err)
 {
     return promoter->store->collection->exists ? merge_staging(promoter, err)
                                                : adopt_staging(promoter, err);

@@ -16,4 +16,4 @@ struct promoter {
 
 /* Inside the promotion's transaction, once the tables have the round's columns. Deletes, keeps
  * history, and fills in the counts. Staging may be gone afterwards. */
-MUST_USE bool publish_rows(struct promoter *promoter, struct error *err);
+MUST_USE bool apply_rows(struct promoter *promoter, struct error *err);

@@ -66,9 +66,9 @@ static bool prepare_tables(struct promoter *promoter, struct error *err)
     bool reshaped = false;
 
     if (!columns_note(db, collection, NULL, &reshaped, err) ||
-        !shape_apply(db, collection, collection->staging_name,
-                     collection->exists ? SHAPE_STAGING : SHAPE_TABLE, err) ||
-        !(collection->exists ? shape_apply(db, collection, table->name, SHAPE_TABLE, err)
+        !table_schema_apply(db, collection, collection->staging_name,
+                            collection->exists ? ROLE_STAGING : ROLE_TABLE, err) ||
+        !(collection->exists ? table_schema_apply(db, collection, table->name, ROLE_TABLE, err)
                              : tables_check_free(db, table->name, err)) ||
         !db_integer(db, &has_history, err, "SELECT has_history FROM _pawl_tables WHERE name = %Q",
                     table->name))
@@ -76,7 +76,7 @@ static bool prepare_tables(struct promoter *promoter, struct error *err)
     columns_add_keys(collection, "t.\"%w\" = s.\"%w\"", " AND ", &promoter->round.same_key);
     return !table->history ||
            ((has_history || tables_check_free(db, collection->history_name, err)) &&
-            shape_apply(db, collection, collection->history_name, SHAPE_HISTORY, err));
+            table_schema_apply(db, collection, collection->history_name, ROLE_HISTORY, err));
 }
 
 /* Windows share the table's mark, so they are taken in order and the greatest stays. */
@@ -124,7 +124,7 @@ static bool promote(struct promoter *promoter, struct error *err)
 
     bool ready = staging_load(store, err) && read_round(store, &promoter->round, err) &&
                  check_round(promoter, err) && prepare_tables(promoter, err) &&
-                 publish_rows(promoter, err) && shape_indexes(store, err) &&
+                 apply_rows(promoter, err) && table_schema_indexes(store, err) &&
                  save_marks(promoter, err) && close_round(promoter, err);
 
     store_set_interruptible(store, false);

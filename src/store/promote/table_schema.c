@@ -19,7 +19,7 @@ static void want(struct wanted *wanted, const char *name, const char *type, bool
     wanted->list[wanted->count++] = (struct wanted_column){name, type, key, false};
 }
 
-static void list_wanted(const struct collection *collection, enum shape shape,
+static void list_wanted(const struct collection *collection, enum table_role role,
                         struct wanted *wanted)
 {
     for (size_t i = 0; i < collection->columns.count; i++) {
@@ -27,7 +27,7 @@ static void list_wanted(const struct collection *collection, enum shape shape,
 
         if (collection->columns.of[i].name && i != collection->fields.raw)
             want(wanted, collection->columns.of[i].name,
-                 key || shape != SHAPE_STAGING ? columns_type(collection, i) : "", key);
+                 key || role != ROLE_STAGING ? columns_type(collection, i) : "", key);
     }
     want(wanted, "_first_seen_at", "TEXT", false);
     want(wanted, "_fetched_at", "TEXT", false);
@@ -35,7 +35,7 @@ static void list_wanted(const struct collection *collection, enum shape shape,
     if (columns_has_hash(collection))
         want(wanted, "_hash", "INTEGER", false);
     want(wanted, "_raw", "TEXT", false);
-    if (shape == SHAPE_HISTORY) {
+    if (role == ROLE_HISTORY) {
         want(wanted, "_valid_from", "TEXT", false);
         want(wanted, "_valid_to", "TEXT", false);
         want(wanted, "_to_round", "INTEGER", false);
@@ -51,7 +51,7 @@ static void add_definition(const struct wanted_column *column, struct buffer *sq
 }
 
 static bool create(sqlite3 *db, const struct collection *collection, const char *table,
-                   const struct wanted *wanted, enum shape shape, struct error *err)
+                   const struct wanted *wanted, enum table_role role, struct error *err)
 {
     AUTO(buffer_done) struct buffer columns = {0};
     AUTO(buffer_done) struct buffer keys = {0};
@@ -61,7 +61,7 @@ static bool create(sqlite3 *db, const struct collection *collection, const char 
         add_definition(&wanted->list[i], &columns);
     }
     columns_add_keys(collection, "\"%w\"", ", ", &keys);
-    if (shape != SHAPE_HISTORY)
+    if (role != ROLE_HISTORY)
         return db_run(db, err, "CREATE TABLE \"%w\" (%s,\n  PRIMARY KEY (%s)\n)", table,
                       columns.data, keys.data);
     return db_run(db, err,
@@ -97,18 +97,18 @@ static bool compare(sqlite3 *db, const char *table, struct wanted *wanted, struc
     return query && db_finish(query, err);
 }
 
-bool shape_apply(sqlite3 *db, const struct collection *collection, const char *table,
-                 enum shape shape, struct error *err)
+bool table_schema_apply(sqlite3 *db, const struct collection *collection, const char *table,
+                        enum table_role role, struct error *err)
 {
     struct wanted wanted = {0};
     AUTO(retype_done) struct retype retype = {0};
     bool exists = false;
 
-    list_wanted(collection, shape, &wanted);
+    list_wanted(collection, role, &wanted);
     if (!compare(db, table, &wanted, &retype, &exists, err))
         return false;
     if (!exists)
-        return create(db, collection, table, &wanted, shape, err);
+        return create(db, collection, table, &wanted, role, err);
     if (!retype_apply(db, table, &retype, err))
         return false;
     for (size_t i = 0; i < wanted.count; i++) {
@@ -154,7 +154,7 @@ static bool create_index(struct store *store, struct names columns, struct buffe
                   table, list.data);
 }
 
-bool shape_indexes(struct store *store, struct error *err)
+bool table_schema_indexes(struct store *store, struct error *err)
 {
     static const char *const item[] = {"_item"};
     const struct table *table = store->collection->table;

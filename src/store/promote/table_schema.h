@@ -3,16 +3,16 @@
 
 #include "store/private.h"
 
-enum shape {
-    SHAPE_STAGING, /* only the key has a type, so that nothing is bent before the types are known */
-    SHAPE_TABLE,
-    SHAPE_HISTORY, /* with no primary key, and with the columns that say when a version held */
+enum table_role {
+    ROLE_STAGING, /* only the key has a type, so that nothing is bent before the types are known */
+    ROLE_TABLE,
+    ROLE_HISTORY, /* with no primary key, and with the columns that say when a version held */
 };
 
 /* Inside a transaction: creates the table, or adds and widens columns, keeping whatever users have
  * added to it or built on it. */
-MUST_USE bool shape_apply(sqlite3 *db, const struct collection *collection, const char *table,
-                          enum shape shape, struct error *err);
+MUST_USE bool table_schema_apply(sqlite3 *db, const struct collection *collection,
+                                 const char *table, enum table_role role, struct error *err);
 
 /* Inside a transaction: creates the job's indexes, and drops those that it no longer lists. */
-MUST_USE bool shape_indexes(struct store *store, struct error *err);
+MUST_USE bool table_schema_indexes(struct store *store, struct error *err);

@@ -90,7 +90,7 @@ static struct value *cell_value(struct arena *arena, sqlite3_stmt *query, int co
     return value_string(arena, buffer_text(&hex));
 }
 
-static void send_rows(sqlite3_stmt *query, const struct row_sink *sink)
+static void send_rows(sqlite3_stmt *query, const struct row_visitor *visitor)
 {
     AUTO(arena_done) struct arena lasting = {0};
     AUTO(arena_done) struct arena arena = {0};
@@ -99,14 +99,14 @@ static void send_rows(sqlite3_stmt *query, const struct row_sink *sink)
 
     for (int i = 0; i < count; i++)
         names[i] = arena_printf(&lasting, "%s", sqlite3_column_name(query, i));
-    if (sink->begin)
-        sink->begin(sink->context, names, (size_t)count);
+    if (visitor->begin)
+        visitor->begin(visitor->context, names, (size_t)count);
     for (bool wanted = true; wanted && db_next(query); arena_clear(&arena)) {
         struct value *row = value_new(&arena, VALUE_OBJECT);
 
         for (int i = 0; i < count; i++)
             value_put(&arena, row, names[i], cell_value(&arena, query, i));
-        wanted = sink->row(sink->context, row);
+        wanted = visitor->row(visitor->context, row);
     }
 }
 
@@ -137,7 +137,7 @@ static bool fail_to_prepare(sqlite3 *db, struct error *err)
                      err->message, names ? "is: " : "is none", names ? names : "");
 }
 
-bool reader_query(struct store_reader *reader, const char *sql, const struct row_sink *sink,
+bool reader_query(struct store_reader *reader, const char *sql, const struct row_visitor *visitor,
                   struct error *err)
 {
     AUTO(sqlite3_finalize_at) sqlite3_stmt *query = NULL;
@@ -152,7 +152,7 @@ bool reader_query(struct store_reader *reader, const char *sql, const struct row
         return error_set(
             err, PAWL_USAGE,
             "only SQL that reads is allowed here. To change the database, use sqlite3");
-    send_rows(query, sink);
+    send_rows(query, visitor);
     return reader_finish(reader, query, err) ||
            (err->status == PAWL_STORAGE && fail_statement(reader->db, err));
 }

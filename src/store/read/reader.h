@@ -15,7 +15,7 @@ DEFINE_AUTO(struct store_reader, reader_close)
 
 /* Takes a query's result. A row is an object, and lives until the next. Bytes that are not text
  * become a string of hex digits. */
-struct row_sink {
+struct row_visitor {
     void (*begin)(void *context, const char *const *names, size_t count); /* may be NULL */
     bool (*row)(void *context, const struct value *row);                  /* false to stop */
     void *context;
@@ -23,7 +23,7 @@ struct row_sink {
 
 /* Fails with PAWL_USAGE unless sql is one valid statement that only reads. reader is not NULL. */
 MUST_USE bool reader_query(struct store_reader *reader, const char *sql,
-                           const struct row_sink *sink, struct error *err);
+                           const struct row_visitor *visitor, struct error *err);
 
 enum { STATUS_RUNS = 20 };
 

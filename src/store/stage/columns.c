@@ -142,7 +142,7 @@ static bool save_column(sqlite3 *db, const struct collection *collection, size_t
 }
 
 /* "7" leaves a key that has held numbers as it is, and otherwise makes it text. */
-static unsigned settle_digits(unsigned kinds, unsigned known)
+static unsigned resolve_digits(unsigned kinds, unsigned known)
 {
     if (!(kinds & KIND_DIGITS))
         return kinds;
@@ -165,7 +165,7 @@ bool columns_note(sqlite3 *db, struct collection *collection, const uint8_t *kin
 
         struct stored_column *column = &columns->of[i];
         unsigned known = column->kinds | column->staged_kinds;
-        unsigned news = settle_digits(seen, known) & ~known;
+        unsigned news = resolve_digits(seen, known) & ~known;
 
         if (!news)
             continue;

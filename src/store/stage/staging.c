@@ -85,7 +85,7 @@ static bool make_room(struct store *store, const struct rows *rows, struct error
         return true;
     upsert_free_at(&staging->upsert);
     staging->upsert =
-        shape_apply(store->db, collection, collection->staging_name, SHAPE_STAGING, err)
+        table_schema_apply(store->db, collection, collection->staging_name, ROLE_STAGING, err)
             ? upsert_new(store->db, collection, err)
             : NULL;
     return staging->upsert != NULL;

@@ -137,7 +137,7 @@ bool store_begin_round(struct store *store, int64_t started_at, bool edited,
                 " parent_round) VALUES (%Q, %Q, %lld, %d,"
                 " coalesce((SELECT round FROM _pawl_tables WHERE name = %Q), 0));"
                 "UPDATE _pawl_tables SET ahead = 0 WHERE name = %Q",
-                table->name, start, (int64_t)table->item_definition, edited,
+                table->name, start, (int64_t)table->item_fingerprint, edited,
                 table->for_each ? table->for_each->table : NULL, table->name))
         return false;
     store_set_interruptible(store, true);

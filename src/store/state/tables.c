@@ -30,8 +30,8 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
                    "SELECT key = %Q, definition = %lld, coalesce(item_definition = %lld, 1),"
                    " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
                    " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
-                   table->key_definition, (int64_t)table->definition,
-                   (int64_t)table->item_definition, table->name);
+                   table->key_definition, (int64_t)table->fingerprint,
+                   (int64_t)table->item_fingerprint, table->name);
 
     if (query && db_next(query))
         *known = (struct registration){
@@ -220,7 +220,7 @@ bool tables_register(struct store *store, struct error *err)
     return db_run(store->db, err,
                   "INSERT INTO _pawl_tables (name, key, definition) VALUES (%Q, %Q, %lld)"
                   " ON CONFLICT DO UPDATE SET key = excluded.key, definition = excluded.definition",
-                  table->name, table->key_definition, (int64_t)table->definition) &&
+                  table->name, table->key_definition, (int64_t)table->fingerprint) &&
            txn_commit(&txn, err);
 }
 
@@ -258,7 +258,7 @@ bool store_is_ahead(struct store *store, const struct table *table, bool full, b
         !db_integer(store->db, &promoted, err,
                     "SELECT 1 FROM _pawl_tables"
                     " WHERE name = %Q AND ahead > %d AND key = %Q AND definition = %lld",
-                    table->name, full, table->key_definition, (int64_t)table->definition))
+                    table->name, full, table->key_definition, (int64_t)table->fingerprint))
         return false;
     *ahead = exists && promoted && !cursor_file_edit(store->cursor_file, table);
     return true;

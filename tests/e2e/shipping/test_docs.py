@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness import PAWL, ROOT
-from test_install import COMMANDS, long_options, options_in_help
+from options import COMMANDS, long_options, options_in_help
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -9,9 +9,9 @@ import pytest
 
 from harness import BUILD, PAWL, ROOT
 from installs import output_of
+from options import COMMANDS, options_in_help
 
 PREFIX = "/usr/local"
-COMMANDS = ["run", "init", "check", "status", "query", "reset"]
 DROP_INS = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/systemd.md").read_text(), re.DOTALL)
 
 ZSH_SESSION = """
@@ -88,16 +88,6 @@ def test_the_cron_example_collects_in_silence(prefix, pawl, feed):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert pawl.count() == len(feed.rows)
     assert pawl.db.stat().st_mode & 0o777 == 0o640
-
-
-def long_options(text):
-    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
-
-
-def options_in_help(command):
-    lines = output_of(PAWL, command, "--help").splitlines()
-    listed = [re.split(r"\s{2,}", line.strip())[0] for line in lines if re.match(r"\s+-", line)]
-    return long_options(" ".join(listed)) | {"--help"}
 
 
 def offered_by_bash(prefix, folder, line):

@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-struct definitions {
+struct fingerprints {
     uint64_t data, items;
 };
 
-static struct definitions define(const char *settings)
+static struct fingerprints define(const char *settings)
 {
     AUTO(pawl_job_free_at)
     struct pawl_job *job = loaded(
         "job.json",
         arena_printf(&arena, "{`url`: `http://h/`, `key`: `id`, `tables`: {`t`: {%s}}}", settings));
 
-    return (struct definitions){job->tables->definition, job->tables->item_definition};
+    return (struct fingerprints){job->tables->fingerprint, job->tables->item_fingerprint};
 }
 
 #define SINCE "`params`: {`s`: `{{since}}`}, `incremental`: "
@@ -91,8 +91,8 @@ START_TEST(each_change_to_the_data_is_noticed)
 
 START_TEST(a_new_item_changes_only_the_items)
 {
-    struct definitions before = define(EACH "{`values`: [1]}");
-    struct definitions after = define(EACH "{`values`: [1, 2]}");
+    struct fingerprints before = define(EACH "{`values`: [1]}");
+    struct fingerprints after = define(EACH "{`values`: [1, 2]}");
 
     ck_assert(before.data == after.data && before.items != after.items);
 }
@@ -101,7 +101,7 @@ START_TEST(a_variable_counts_with_its_value)
 {
     setenv("TENANT", "a", 1);
 
-    struct definitions before = define("`params`: {`t`: `{{env.TENANT}}`}");
+    struct fingerprints before = define("`params`: {`t`: `{{env.TENANT}}`}");
 
     setenv("TENANT", "b", 1);
     ck_assert(before.data != define("`params`: {`t`: `{{env.TENANT}}`}").data);

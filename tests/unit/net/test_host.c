@@ -6,7 +6,7 @@
 #define WALL 1800000000.0
 
 static const struct transport settings = {.breaker_failures = 3, .breaker_cooldown = 300};
-static const struct hints no_hints = {.remaining = -1};
+static const struct wait_hints no_hints = {.remaining = -1};
 
 static int gate_at(const struct host *host, double now)
 {
@@ -19,7 +19,7 @@ static void begin(struct host *host, double now)
     host_begin(host, &settings, now);
 }
 
-static void exchange(struct host *host, int kind, struct hints hints, double now)
+static void exchange(struct host *host, int kind, struct wait_hints hints, double now)
 {
     begin(host, now);
     host_end(host, &settings, &(struct host_news){kind, hints, now, false, now}, now);
@@ -75,14 +75,14 @@ START_TEST(requests_in_flight_count_against_the_quota)
 {
     struct host host = {0};
 
-    exchange(&host, NEWS_ANSWERED, (struct hints){.remaining = 3}, 10);
+    exchange(&host, NEWS_ANSWERED, (struct wait_hints){.remaining = 3}, 10);
     for (int i = 0; i < 3; i++)
         begin(&host, 11);
     ck_assert_int_eq(gate_at(&host, 11), GATE_BUSY);
 
     /* The replies arrive last first, and the stale counts must not reopen the gate. */
     for (int left = 0; left < 3; left++) {
-        struct hints hints = {.wait = left == 0 ? 60 : 0, .remaining = left};
+        struct wait_hints hints = {.wait = left == 0 ? 60 : 0, .remaining = left};
 
         host_end(&host, &settings, &(struct host_news){NEWS_ANSWERED, hints, 11, false, 11}, 12);
     }
@@ -95,7 +95,7 @@ END_TEST
 START_TEST(a_refusal_halves_the_requests_in_flight)
 {
     struct host host = {0};
-    struct hints wait = {.wait = 1, .remaining = -1};
+    struct wait_hints wait = {.wait = 1, .remaining = -1};
 
     for (int i = 0; i < 8; i++)
         begin(&host, 10);
@@ -122,7 +122,7 @@ START_TEST(a_saved_wait_runs_out_whichever_way_the_clock_jumps)
 {
     struct host host = {0};
 
-    exchange(&host, NEWS_THROTTLED, (struct hints){.wait = 3600}, 777);
+    exchange(&host, NEWS_THROTTLED, (struct wait_hints){.wait = 3600}, 777);
 
     struct host_state state = host_export(&host, 777, WALL);
 

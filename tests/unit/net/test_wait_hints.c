@@ -7,7 +7,7 @@
 static const struct {
     int status;
     const char *headers[3];
-    struct hints hints;
+    struct wait_hints hints;
 } cases[] = {
     {200, {NULL}, {0, -1, false}},
     {503, {"Retry-After: 7"}, {7, -1, true}},
@@ -64,7 +64,7 @@ START_TEST(waits_and_quotas_are_read_in_their_real_spellings)
         response_add_header(&response, (struct text){line, colon}, text_of(line + colon + 1));
     }
 
-    struct hints hints = hints_read(&response, NOW);
+    struct wait_hints hints = wait_hints_read(&response, NOW);
 
     ck_assert_double_eq_tol(hints.wait, cases[_i].hints.wait, 1e-3);
     ck_assert_double_eq(hints.remaining, cases[_i].hints.remaining);
@@ -91,9 +91,9 @@ START_TEST(no_junk_gives_a_wait_out_of_bounds)
             response_add_header(&response, text_of(names[i]), buffer_text(&value));
         }
 
-        double wait = hints_read(&response, NOW).wait;
+        double wait = wait_hints_read(&response, NOW).wait;
 
-        ck_assert(wait >= 0 && wait <= HINTS_LONGEST_WAIT);
+        ck_assert(wait >= 0 && wait <= WAIT_HINTS_LONGEST_WAIT);
     }
 }
 END_TEST

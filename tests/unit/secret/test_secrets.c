@@ -37,7 +37,7 @@ static void assert_gives(rewriter *rewrite, const struct secrets *secrets, const
     ck_assert_str_eq(actual, expected);
 }
 
-static const char *const disguises[] = {
+static const char *const encodings[] = {
     "ab c+/&é%def",
     "ab%20c%2B%2F%26%C3%A9%25def",
     "ab+c%2b%2f%26%c3%a9%25def",
@@ -48,10 +48,10 @@ static const char *const disguises[] = {
     "ab c&#x2B;/&amp;&#xE9;%def",
 };
 
-START_TEST(finds_and_restores_each_disguise)
+START_TEST(finds_and_restores_each_encoding)
 {
-    AUTO(secrets_free_at) struct secrets *secrets = knowing(disguises[0]);
-    const char *text = arena_printf(&arena, "key=%s&x", disguises[_i]);
+    AUTO(secrets_free_at) struct secrets *secrets = knowing(encodings[0]);
+    const char *text = arena_printf(&arena, "key=%s&x", encodings[_i]);
 
     ck_assert(secrets_found(secrets, text_of(text)));
     assert_gives(secrets_scrub, secrets, text, "key={{secret.K}}&x");
@@ -129,7 +129,7 @@ START_TEST(sealing_hides_any_secret_and_loses_nothing)
                          random_text(inside, random_below(5)));
         AUTO(secrets_free_at) struct secrets *secrets = knowing(secret);
 
-        for (int encodings = 0; encodings < 3; encodings++) {
+        for (int pieces = 0; pieces < 3; pieces++) {
             const char *text = arena_printf(&arena, "%s%s%s%s", i % 2 ? "http://h/" : "",
                                             random_text(around, random_below(3)), secret,
                                             random_text(around, random_below(3)));
@@ -145,7 +145,7 @@ START_TEST(sealing_hides_any_secret_and_loses_nothing)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, finds_and_restores_each_disguise, 0, COUNT_OF(disguises));
+    tcase_add_loop_test(tests, finds_and_restores_each_encoding, 0, COUNT_OF(encodings));
     tcase_add_test(tests, a_short_secret_counts_only_as_a_word_and_not_in_data);
     tcase_add_test(tests, a_saved_link_takes_the_new_secret_encoded);
     tcase_add_test(tests, old_tokens_are_concealed_and_the_newest_is_revealed);
