@@ -209,5 +209,6 @@ void finish_fingerprints(const struct loader *loader, struct table *table)
 
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         table->fingerprint = mix(table->fingerprint, parts[i]);
+    table->format_1_fingerprint = table->fingerprint;
     table->item_fingerprint = MEMBERS(each, "values", "sql", "windows", "only_changed");
 }

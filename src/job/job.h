@@ -163,6 +163,7 @@ struct table {
     size_t column_count, key_count;
     bool only_columns, raw, reject_bad_records, history;
     enum mode mode;
+    bool allow_shrink;           /* for replace mode: a round may delete over half of the rows */
     const struct names *indexes; /* with ["_round"] added if a table follows it by only_changed */
     size_t index_count;
 
@@ -170,6 +171,10 @@ struct table {
     const struct condition *deleted;
     const struct incremental *incremental;
     const struct for_each *for_each;
+
+    /* incremental.full_every: INFINITY for "never", and 0 if it is not given. A table with
+     * only_changed can have it while incremental is NULL. */
+    double full_every;
 
     /* The names of the secrets that its settings use. */
     struct names secrets;
@@ -181,6 +186,7 @@ struct table {
     const char *key_definition; /* the key as JSON, with the selectors or templates behind it */
     uint64_t fingerprint; /* all that decides which rows it gets and what they hold, but for: */
     uint64_t item_fingerprint; /* which items for_each lists; a change here keeps the watermarks */
+    uint64_t format_1_fingerprint; /* what a database of format 1 holds in place of fingerprint */
 };
 
 struct pawl_job {

@@ -4,6 +4,9 @@
 
 #include <strings.h>
 
+/* A longer name is cut in messages, so that there is room for the problem. */
+enum { LONGEST_NAME_SHOWN = 80 };
+
 static bool lies_in(const struct value *value, const struct value *container)
 {
     return value->source.data >= container->source.data &&
@@ -17,10 +20,13 @@ static void add_way(struct buffer *way, const struct value *container, const str
 
     VALUE_FOR_EACH(child, container) {
         if (lies_in(value, child)) {
+            struct text shown = text_head(child->name, LONGEST_NAME_SHOWN);
+
             if (container->type == VALUE_ARRAY)
                 buffer_printf(way, "[%zu]", index);
             else
-                buffer_printf(way, "%s%s", way->length > 0 ? "." : "", child->name.data);
+                buffer_printf(way, "%s%.*s%s", way->length > 0 ? "." : "", TEXT_ARGS(shown),
+                              shown.length < child->name.length ? "..." : "");
             add_way(way, child, value);
         }
         index++;

@@ -1,4 +1,5 @@
 sources += files(
+  'column_names.c',
   'fingerprint.c',
   'job.c',
   'job_text.c',

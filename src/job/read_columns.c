@@ -1,5 +1,6 @@
 /* The columns that a job names: "columns", and those behind "key". */
 #include "base/json.h"
+#include "job/column_names.h"
 #include "job/sections.h"
 
 #include <inttypes.h>
@@ -9,20 +10,30 @@
 static bool check_column_name(struct loader *loader, const struct value *value,
                               const struct column *columns, size_t index)
 {
-    static const char *const reserved[] = {"_first_seen_at", "_fetched_at", "_round",
-                                           "_hash",          "_raw",        "_item",
-                                           "_valid_from",    "_valid_to",   "_to_round"};
     const char *name = columns[index].name;
 
+    if (index >= COLUMNS_MAX)
+        return loader_fail(loader, value,
+                           "\"key\" and \"columns\" give more than the limit of %d columns",
+                           COLUMNS_MAX);
     if (!name[0])
         return loader_fail(loader, value, "a column needs a name");
-    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
-        if (strcasecmp(name, reserved[i]) == 0)
+    if (strlen(name) > COLUMN_NAME_MAX)
+        return loader_fail(loader, value,
+                           "a column's name is limited to %d bytes, and this has %zu; choose a "
+                           "shorter name in \"columns\"",
+                           COLUMN_NAME_MAX, strlen(name));
+    for (const char *at = name; *at; at++) {
+        if (!column_name_may_hold(*at))
             return loader_fail(loader, value,
-                               "\"%s\" is one of pawl's own columns; choose another name in "
-                               "\"columns\"",
-                               name);
+                               "a column's name cannot hold a control character; choose another "
+                               "name in \"columns\"");
     }
+    if (column_name_is_reserved(name))
+        return loader_fail(loader, value,
+                           "\"%s\" is one of pawl's own columns; choose another name in "
+                           "\"columns\"",
+                           name);
     for (size_t i = 0; i < index; i++) {
         if (strcasecmp(name, columns[i].name) == 0)
             return loader_fail(loader, value,

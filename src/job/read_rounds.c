@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "job/sections.h"
 
+#include <math.h>
+
 enum { MAX_BATCH = 100000 };
 
 static bool is_time(const struct value *value, int64_t unit)
@@ -44,6 +46,14 @@ static bool read_overlap(struct loader *loader, const struct value *value, void 
            loader_fail(loader, value, "with \"unit\": \"number\" it is a plain number from 0 up");
 }
 
+static bool read_full_every(struct loader *loader, const struct value *value, double *seconds)
+{
+    *seconds = INFINITY;
+    return text_is_word(value->text, "never") || read_time_limit(loader, value, seconds) ||
+           loader_fail(loader, value,
+                       "must be a duration over 0, such as \"12h\" or \"7d\", or \"never\"");
+}
+
 #define INCREMENTAL(member) offsetof(struct incremental, member)
 
 static const char *const unit_names[] = {"iso", "epoch", "epoch_ms", "number", NULL};
@@ -55,22 +65,28 @@ static const struct setting incremental_settings[] = {
     {"start", 0, .read = read_since_start},
     {"stop_at_seen", INCREMENTAL(stop_at_seen), .read = read_bool},
     {"resume_from", INCREMENTAL(resume_from), .read = read_selector},
+    {"full_every", .read = read_nothing},
     {0},
 };
 
 static bool read_incremental(struct loader *loader, const struct value *value, void *field)
 {
+    struct table *table = field;
     struct incremental *incremental = ARENA_NEW(loader->arena, struct incremental, 1);
+    const struct value *full_every = setting_given(value, "full_every");
 
-    *(const struct incremental **)field = incremental;
-    if (!read_object(loader, value, incremental_settings, incremental))
+    if (!read_object(loader, value, incremental_settings, incremental) ||
+        (full_every && !read_full_every(loader, full_every, &table->full_every)))
         return false;
+    if (full_every && value_count(value) == 1)
+        return true;
+    table->incremental = incremental;
     if (!incremental->field == !incremental->resume_from)
         return loader_fail(loader, value, "needs either \"field\" or \"resume_from\", not both");
     if (incremental->field && incremental->unit != UNIT_NUMBER && !setting_given(value, "overlap"))
         incremental->overlap = 60;
     VALUE_FOR_EACH(member, value) {
-        if (incremental->resume_from && member->type != VALUE_NULL &&
+        if (incremental->resume_from && member->type != VALUE_NULL && member != full_every &&
             !text_is(member->name, "resume_from"))
             return loader_fail(loader, member,
                                "goes with \"field\", not with \"resume_from\", whose first cursor "
@@ -148,9 +164,10 @@ static const char *const modes[] = {"merge", "patch", "replace", NULL};
 
 const struct setting round_settings[] = {
     {"mode", offsetof(struct table, mode), .choices = modes},
+    {"allow_shrink", offsetof(struct table, allow_shrink), .read = read_bool},
     {"deleted", offsetof(struct table, deleted), .read = read_record_condition},
     {"history", offsetof(struct table, history), .read = read_bool},
-    {"incremental", offsetof(struct table, incremental), .read = read_incremental},
+    {"incremental", 0, .read = read_incremental},
     {"for_each", offsetof(struct table, for_each), .read = read_for_each},
     {0},
 };
@@ -173,6 +190,11 @@ bool finish_rounds(struct loader *loader, const struct table *table)
         table->paging.type != PAGING_CURSOR)
         return loader_fail(loader, setting_given(value, "resume_from"),
                            "needs link or cursor paging, to send what it saved");
+    if (value && !incremental && !(for_each && for_each->only_changed))
+        return loader_fail(loader, value,
+                           "every round of this table is full already; \"full_every\" needs "
+                           "\"field\" or \"resume_from\" beside it, or \"only_changed\" in "
+                           "\"for_each\"");
     if (for_each && for_each->only_changed && for_each->batch > 0 && table->mode == MODE_REPLACE)
         return loader_fail(loader, setting_given(loader->merged, "mode"),
                            "\"replace\" with \"only_changed\" must know each row's parent, which "

@@ -54,6 +54,14 @@ MISTAKES = [
     ({"key": ["id", "ID"]}, "key[1]", "collide"),
     ({"key": ["id", "_hash"]}, "key[1]", "alone"),
     ({"columns": {"_Round": "n"}}, "columns._Round", "pawl's own"),
+    ({"columns": {"_ROWID_": "n"}}, "columns._ROWID_", "pawl's own"),
+    ({"key": "_rowid_"}, "key", "pawl's own"),
+    ({"columns": {"n" * 1025: "n"}}, "columns." + "n" * 80 + "...", "limited to 1024 bytes"),
+    ({"key": "$.%s.%s" % ("a" * 512, "é" * 256)}, "key", "1024 bytes, and this has 1025"),
+    ({"columns": {"a\nb": "n"}}, r"columns.a\nb", "control character"),
+    ({"key": ["id", "a\tb"]}, "key[1]", "control character"),
+    ({"columns": {f"c{n}": "n" for n in range(1001)}}, "columns.c1000", "limit of 1000 columns"),
+    ({"columns": {f"c{n}": "n" for n in range(1000)}}, "key", "limit of 1000 columns"),
     ({"columns": {"a": "x", "A": "y"}}, "columns.A", "collide"),
     ({"key": "$.user.id", "columns": {"user_id": "x"}}, "key", "fills otherwise"),
     ({"only_columns": True, "indexes": ["di"]}, "indexes", 'nearest is "id"'),
@@ -82,6 +90,8 @@ MISTAKES = [
     ({"incremental": SINCE}, "incremental", "nothing sends the watermark"),
     ({"incremental": {**SINCE, "start": "May"}}, "incremental.start", "a time"),
     ({"incremental": {"resume_from": "a"}, "paginate": "none"}, "incremental.resume_from", "link"),
+    ({"incremental": {"full_every": "7d"}}, "incremental", "is full already"),
+    ({"incremental": {**SINCE, "full_every": 0}}, "incremental.full_every", 'over 0'),
     ({"for_each": {"values": [1], "sql": "SELECT 1"}}, "for_each", "exactly one"),
     ({"for_each": {"values": [1]}}, "for_each", "same request"),
     (
@@ -102,7 +112,7 @@ MISTAKES = [
 def test_a_mistake_is_placed_and_explained(pawl, settings, blamed, cause):
     pawl.job({"items": {"url": URL, "key": "id", **settings}})
     message = refusal(pawl)
-    assert f"tables.items.{blamed}".rstrip(".") + ": " in message
+    assert (f"tables.items.{blamed}: " if blamed else "tables.items: ") in message
     assert cause in message
 
 
@@ -160,3 +170,13 @@ def test_replacing_under_batched_parents_is_refused(pawl):
     child = {"url": URL + "/{{each.id}}", "for_each": each, "mode": "replace"}
     pawl.job({"items": {"url": URL}, "parts": child}, key="id")
     assert "tables.parts.mode" in refusal(pawl)
+
+
+def test_columns_at_the_limits_are_stored_as_named(pawl, serve):
+    names = ["é" * 512] + [f"c{n}" for n in range(998)]
+    record = {"id": 1, "values": list(range(999))}
+    columns = {name: f"$.values[{n}]" for n, name in enumerate(names)}
+    pawl.table(serve(lambda request: [record]).url, columns=columns, only_columns=True)
+    pawl.run()
+    quoted = ", ".join(f"items.[{name}]" for name in names)
+    assert pawl.query(f"SELECT {quoted} FROM items") == [tuple(range(999))]

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define SMALLEST "`url`: `http://h/`, `key`: `id`, `tables`: {`t`: {}}"
@@ -109,6 +110,24 @@ START_TEST(a_follower_is_linked_to_its_parent)
     ck_assert_str_eq(job->tables[0].indexes[1].names[0], "_round");
 }
 
+START_TEST(full_every_goes_with_each_kind_of_progress)
+{
+    AUTO(pawl_job_free_at)
+    struct pawl_job *job = loaded(
+        "job.json",
+        "{`key`: `id`, `url`: `http://h`, `tables`: {`plain`: {},"
+        " `field`: {`incremental`: {`field`: `t`, `stop_at_seen`: true, `full_every`: `Never`}},"
+        " `resumed`: {`incremental`: {`resume_from`: `next`, `full_every`: 90}},"
+        " `child`: {`url`: `http://h/{{each.id}}`, `incremental`: {`full_every`: `7d`},"
+        "           `for_each`: {`table`: `plain`, `only_changed`: true}}}}");
+    const struct table *tables = job->tables;
+
+    ck_assert(tables[0].full_every == 0);
+    ck_assert(tables[1].full_every == INFINITY && tables[1].incremental->field);
+    ck_assert(tables[2].full_every == 90 && tables[2].incremental->resume_from);
+    ck_assert(tables[3].full_every == 7 * 86400 && !tables[3].incremental);
+}
+
 /* The job's path, its "database", $STATE_DIRECTORY, and the result. */
 static const char *const databases[][4] = {
     {"job.json", "null", "", "job.db"},
@@ -137,5 +156,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_key_leads_the_columns, 0, COUNT_OF(keys));
     tcase_add_test(tests, tables_share_a_login_only_at_the_same_service);
     tcase_add_test(tests, a_follower_is_linked_to_its_parent);
+    tcase_add_test(tests, full_every_goes_with_each_kind_of_progress);
     tcase_add_loop_test(tests, resolves_the_database, 0, COUNT_OF(databases));
 }
