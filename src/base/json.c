@@ -228,13 +228,21 @@ size_t json_line(struct text text, const char *position)
     return line;
 }
 
-static void report(struct text text, const char *position, const char *problem, struct error *err)
+static struct json_fault fault_at(struct text text, const char *position, const char *problem)
 {
     const char *newline = memrchr(text.data, '\n', (size_t)(position - text.data));
 
-    error_format(err, PAWL_BAD_DATA, "%s at line %zu, column %td", problem,
-                 json_line(text, position),
-                 newline ? position - newline : position - text.data + 1);
+    return (struct json_fault){
+        .problem = problem,
+        .line = json_line(text, position),
+        .column = (size_t)(newline ? position - newline : position - text.data + 1),
+    };
+}
+
+bool json_fault_report(const struct json_fault *fault, const char *advice, struct error *err)
+{
+    return error_set(err, PAWL_BAD_DATA, "%s at line %zu, column %zu%s", fault->problem,
+                     fault->line, fault->column, advice);
 }
 
 static int64_t value_budget(int levels)
@@ -242,7 +250,8 @@ static int64_t value_budget(int levels)
     return levels < JSON_WHOLE ? JSON_MAX_VALUES : INT64_MAX;
 }
 
-const struct value *json_parse(struct arena *arena, struct text text, int levels, struct error *err)
+const struct value *json_try_parse(struct arena *arena, struct text text, int levels,
+                                   struct json_fault *fault)
 {
     struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH,
                             value_budget(levels)};
@@ -250,16 +259,27 @@ const struct value *json_parse(struct arena *arena, struct text text, int levels
     const struct value *root = nul ? NULL : read_value(&reader, arena, levels, NULL);
 
     if (nul)
-        report(text, nul, "invalid JSON: a NUL byte", err);
+        *fault = fault_at(text, nul, "invalid JSON: a NUL byte");
     else if (root && peek(&reader) == '\0')
         return root;
     else if (root)
-        report(text, reader.at, "invalid JSON: more text after the end", err);
+        *fault = fault_at(text, reader.at, "invalid JSON: more text after the end");
     else if (reader.depth_left < 0)
-        report(text, reader.at, "JSON nested deeper than the limit of 1000 levels", err);
+        *fault = fault_at(text, reader.at, "JSON nested deeper than the limit of 1000 levels");
     else
-        report(text, reader.at, peek(&reader) ? "invalid JSON" : "JSON ends early", err);
+        *fault = fault_at(text, reader.at, peek(&reader) ? "invalid JSON" : "JSON ends early");
+    fault->text_follows = root != NULL;
     return NULL;
+}
+
+const struct value *json_parse(struct arena *arena, struct text text, int levels, struct error *err)
+{
+    struct json_fault fault = {0};
+    const struct value *root = json_try_parse(arena, text, levels, &fault);
+
+    if (!root)
+        json_fault_report(&fault, "", err);
+    return root;
 }
 
 /* For text that was checked before, where only a lack of memory can make cJSON fail. */

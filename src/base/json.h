@@ -19,6 +19,20 @@
 MUST_USE const struct value *json_parse(struct arena *arena, struct text text, int levels,
                                         struct error *err);
 
+/* Why a text is not JSON, and where. */
+struct json_fault {
+    const char *problem;
+    size_t line, column;
+    bool text_follows; /* one whole value was read, and the text goes on */
+};
+
+/* json_parse, for a caller that acts on the fault. */
+MUST_USE const struct value *json_try_parse(struct arena *arena, struct text text, int levels,
+                                            struct json_fault *fault);
+
+/* Fills err as json_parse does, with advice added to the message, and gives false. */
+bool json_fault_report(const struct json_fault *fault, const char *advice, struct error *err);
+
 /* value if it is not folded (or NULL), else a copy with that many levels built. */
 const struct value *json_unfold(struct arena *arena, const struct value *value, int levels);
 

@@ -2,6 +2,16 @@
 
 #include <strings.h>
 
+bool response_has_no_content(const struct response *response)
+{
+    return response->status == 204 || response->status == 205;
+}
+
+bool response_has_data(const struct response *response)
+{
+    return response->status / 100 == 2 && !response_has_no_content(response);
+}
+
 void response_done(struct response *response)
 {
     buffer_done(&response->body);

@@ -20,6 +20,12 @@ struct response {
     struct arena arena;     /* holds url and headers */
 };
 
+/* Whether its status says that the body holds data: any 2xx but 204 and 205. */
+bool response_has_data(const struct response *response);
+
+/* Whether its status says that all is well and that there is no body: 204 or 205. */
+bool response_has_no_content(const struct response *response);
+
 void response_done(struct response *response);
 void response_add_header(struct response *response, struct text name, struct text value);
 

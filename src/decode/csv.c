@@ -40,8 +40,8 @@ static bool open_csv(struct document *document, struct error *err)
                          "the body has a NUL byte at offset %td, so it is not CSV; if it is "
                          "UTF-16, set \"encoding\"",
                          nul - document->text.data);
-    if (*document_markup_hint(text))
-        return error_set(err, PAWL_BAD_DATA, "this is not CSV%s", document_markup_hint(text));
+    if (document_advice(text, NULL))
+        return error_set(err, PAWL_BAD_DATA, "this is not CSV%s", document_advice(text, ""));
     if (starts_like_json(text))
         return error_set(err, PAWL_BAD_DATA,
                          "this is not CSV; the body is JSON, perhaps an error. Check the URL, the "
@@ -205,4 +205,10 @@ static bool send_csv(struct record_output *output, struct error *err)
     return visit_rows(&table, &rows, send_row, err);
 }
 
-const struct decoder csv_decoder = {open_csv, document_select_rows, send_csv};
+const struct decoder csv_decoder = {
+    .open = open_csv,
+    .select = document_select_rows,
+    .records = send_csv,
+    .accept = "text/csv, */*;q=0.8",
+    .unclosed = BODY_UNPROVEN,
+};

@@ -6,12 +6,22 @@
 
 #include <strings.h>
 
-enum { STATUS_NO_CONTENT = 204, STATUS_FIRST_ERROR = 400 };
+enum { STATUS_FIRST_ERROR = 400 };
 
 static const struct decoder *const decoders[] = {
     [FORMAT_JSON] = &json_decoder, [FORMAT_JSONL] = &jsonl_decoder, [FORMAT_CSV] = &csv_decoder,
     [FORMAT_XML] = &xml_decoder,   [FORMAT_HTML] = &html_decoder,
 };
+
+const char *decoding_accept(const struct decoding *decoding)
+{
+    return decoders[decoding->format]->accept;
+}
+
+bool decoding_is_often_paged(const struct decoding *decoding)
+{
+    return decoding->format == FORMAT_JSON;
+}
 
 struct document *document_open(const struct decoding *decoding, struct response *response)
 {
@@ -20,7 +30,7 @@ struct document *document_open(const struct decoding *decoding, struct response 
 
     document->decoding = decoding;
     document->response = response;
-    document->whole = response->status == STATUS_NO_CONTENT;
+    document->whole = response_has_no_content(response);
     if (document->whole || !charset_decode(decoding, response, &document->text, err))
         return document;
 
@@ -49,12 +59,14 @@ bool document_check(const struct document *document, struct error *err)
     return error_set(err, document->failure.status, "%s", document->failure.message);
 }
 
-bool document_proves_whole(const struct document *document)
+enum wholeness document_wholeness(const struct document *document)
 {
-    return document->whole;
+    if (document->whole || document->response->framed || !response_has_data(document->response))
+        return BODY_WHOLE;
+    return decoders[document->decoding->format]->unclosed;
 }
 
-const char *document_markup_hint(struct text text)
+const char *document_advice(struct text text, const char *otherwise)
 {
     static const char *const starts[] = {"<!",  "<?xml", "<html", "<head",   "<body", "<meta",
                                          "<h1", "<div",  "<p>",   "<script", "<br",   "<title>"};
@@ -66,7 +78,7 @@ const char *document_markup_hint(struct text text)
             return "; the body is HTML or XML, perhaps an error, login or captcha page. Check the "
                    "URL, the credentials and \"format\"";
     }
-    return "";
+    return otherwise;
 }
 
 static const struct value *select_header(struct document *document, const struct selector *selector,
@@ -108,21 +120,47 @@ static void record_output_done(struct record_output *output)
     arena_done(&output->scratch);
 }
 
-static bool send_all(struct document *document, record_visitor *visit, void *context, bool *matched,
-                     struct error *err)
+bool document_is_declared_empty(struct document *document)
 {
-    AUTO(record_output_done)
-    struct record_output output = {
+    return document->decoding->empty && document_holds(document, document->decoding->empty);
+}
+
+static struct record_output begin_output(struct document *document, record_visitor *visit,
+                                         void *context)
+{
+    return (struct record_output){
         .document = document,
         .visit = visit,
         .context = context,
         .wants_header = document->decoding->header_row,
         .names = document->decoding->fields,
     };
+}
+
+static bool send_all(struct document *document, record_visitor *visit, void *context, bool *matched,
+                     struct error *err)
+{
+    AUTO(record_output_done) struct record_output output = begin_output(document, visit, context);
     bool sent = document->decoder->records(&output, err);
 
     *matched = output.matched;
     return sent;
+}
+
+static bool stop_at_record(void *context, const struct record *record, struct error *err)
+{
+    (void)context, (void)record;
+    return error_set(err, PAWL_BAD_DATA, "there is a record");
+}
+
+bool document_records_are_null(struct document *document)
+{
+    AUTO(record_output_done)
+    struct record_output output = begin_output(document, stop_at_record, NULL);
+    struct error ignored; /* reading the records reports a real one */
+
+    return document->opened && document->decoder->records(&output, &ignored) && output.met_null &&
+           !output.met_list && !document_is_declared_empty(document);
 }
 
 bool document_records(struct document *document, record_visitor *visit, void *context,
@@ -135,7 +173,7 @@ bool document_records(struct document *document, record_visitor *visit, void *co
         return document_check(document, err);
     if (!send_all(document, visit, context, &matched, err))
         return false;
-    matched = matched || (decoding->empty && document_holds(document, decoding->empty));
+    matched = matched || document_is_declared_empty(document);
     if (matched || document->failure.status != PAWL_OK)
         return document_check(document, err);
     if (decoding->format == FORMAT_CSV)
@@ -219,6 +257,13 @@ static const struct value *find_cell(const struct record *record, const struct s
     return NULL;
 }
 
+static const struct value *start_of_path(const struct record *record, const struct selector *path)
+{
+    bool by_name = path->step_count > 0 && path->steps[0].kind == STEP_NAME;
+
+    return by_name ? record->fields : record->whole;
+}
+
 static const struct value *select_in_record(const struct record *record,
                                             const struct selector *selector, struct arena *arena)
 {
@@ -227,9 +272,7 @@ static const struct value *select_in_record(const struct record *record,
     if (selector->kind == SELECTOR_HEADER)
         return select_header(record->document, selector, arena);
     if (selector->kind == SELECTOR_PATH) {
-        bool by_name = selector->step_count > 0 && selector->steps[0].kind == STEP_NAME;
-
-        found = selector_apply(selector, by_name ? record->fields : record->whole, arena);
+        found = selector_apply(selector, start_of_path(record, selector), arena);
         found = found ? found : find_cell(record, selector);
     }
     return found || !record->node ? found : markup_select_in(record, selector, arena);
@@ -244,6 +287,29 @@ const struct value *record_select(const struct record *record, const struct sele
     if (record->node && found && value_is_blank(found))
         return value_new(arena, VALUE_NULL);
     return found;
+}
+
+static bool path_meets_null(const struct value *value, const struct selector *path,
+                            struct arena *arena)
+{
+    for (size_t i = 0; value && i < path->step_count; i++) {
+        const struct selector step = {.steps = &path->steps[i], .step_count = 1};
+
+        if (value->type == VALUE_NULL)
+            return true;
+        value = step.steps->kind == STEP_ALL ? NULL : selector_apply(&step, value, arena);
+    }
+    return false;
+}
+
+bool record_meets_null(const struct record *record, const struct selector *selector,
+                       struct arena *arena)
+{
+    const struct selector *path = selector->dotted ? selector->dotted : selector;
+
+    return selector->kind == SELECTOR_PATH &&
+           path_meets_null(start_of_path(record, path), path, arena) &&
+           !select_in_record(record, selector, arena);
 }
 
 bool record_holds(const struct record *record, const struct condition *condition,

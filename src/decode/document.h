@@ -16,20 +16,32 @@ struct record {
     const char *flaw; /* if set, why this is not a usable record; then fields is empty */
 };
 
+/* The Accept header that asks for the format. */
+const char *decoding_accept(const struct decoding *decoding);
+
+/* Whether it is the format of APIs, whose lists come in pages, more than that of whole files. */
+bool decoding_is_often_paged(const struct decoding *decoding);
+
 /* Borrows decoding and response, and may convert response->body in place. Always succeeds, since
  * an error reply need not parse; in a body that did not, selectors find nothing. */
 struct document *document_open(const struct decoding *decoding, struct response *response);
 void document_free(struct document *document);
 DEFINE_AUTO(struct document, document_free)
 
-/* Whether the body decoded and parsed, as far as opening it shows; status 204 passes. Fails with
+/* Whether the body decoded and parsed, as far as opening it shows; 204 and 205 pass. Fails with
  * PAWL_BAD_DATA, and quotes nothing of the body. It also fails from the moment that an XPath could
  * not be evaluated, so ask again before taking what a selector did not find for absent. */
 MUST_USE bool document_check(const struct document *document, struct error *err);
 
-/* Whether the body shows by itself that it was not cut short: JSON or XML that closes, HTML with
- * its </html>. Never for CSV and JSON Lines. */
-bool document_proves_whole(const struct document *document);
+/* Whether all of a reply's data arrived. */
+enum wholeness {
+    BODY_WHOLE,        /* its framing or its own text proves it, or its status promises no data */
+    BODY_UNPROVEN,     /* nothing shows either way, since the format has no end mark */
+    BODY_PROBABLY_CUT, /* it lacks an end mark that is usual, such as </html> */
+    BODY_CUT,          /* it lacks one that the format requires */
+};
+
+enum wholeness document_wholeness(const struct document *document);
 
 /* NULL if nothing matches; several matches give an array. The result may be folded, and lives as
  * long as the document. */
@@ -46,9 +58,27 @@ typedef bool record_visitor(void *context, const struct record *record, struct e
 MUST_USE bool document_records(struct document *document, record_visitor *visit, void *context,
                                struct error *err);
 
-/* As above, but inside a record; what has to be built goes in arena. A path that starts with a
- * name looks in fields, any other in whole; header: looks in the response. */
+/* Whether "records" finds null and no list, while "empty" does not hold. */
+bool document_records_are_null(struct document *document);
+
+/* A member such as "error" or "errors" at the root of JSON, or such a child of the root of XML,
+ * that is not blank, false, zero or empty. NULL if there is none outside the records, or if "empty"
+ * holds. Lives as long as the document. */
+const struct value *document_error_member(struct document *document);
+
+/* The "errors" of a GraphQL reply whose status promises data; NULL if it has none. sent_query says
+ * that the request looked like GraphQL; without that, the reply has to look like it. */
+const struct value *document_graphql_errors(struct document *document, bool sent_query);
+
+/* As document_select and document_holds, but inside a record; what has to be built goes in arena. A
+ * path that starts with a name looks in fields, any other in whole; header: looks in the response.
+ */
 const struct value *record_select(const struct record *record, const struct selector *selector,
                                   struct arena *arena);
 bool record_holds(const struct record *record, const struct condition *condition,
                   struct arena *arena);
+
+/* Whether a path selects nothing because a value on its way is null, as $.owner.name does in
+ * {"owner": null}. */
+bool record_meets_null(const struct record *record, const struct selector *selector,
+                       struct arena *arena);

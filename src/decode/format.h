@@ -1,11 +1,15 @@
 /* What the formats share. Private to this layer. */
 #pragma once
 
+#include "base/json.h"
 #include "decode/document.h"
 
 /* Up to this size, building all records at once saves a second pass. Past it, they are built one
  * at a time, since values take several times the room of their text. */
 enum { SMALL_TEXT = 512 * 1024 };
+
+/* The advice for a body that does not parse, where nothing more exact can be said. */
+#define CHECK_URL_AND_FORMAT "; check \"url\" and \"format\""
 
 struct document {
     const struct decoding *decoding;
@@ -25,6 +29,7 @@ struct record_output {
     record_visitor *visit;
     void *context;
     bool matched;             /* "records" was found, though it may have held none */
+    bool met_null, met_list;  /* what "records" found */
     bool wants_header;        /* the next row holds the names */
     struct names names;       /* of a row's cells */
     struct arena names_arena; /* holds names from a header */
@@ -36,6 +41,8 @@ struct decoder {
     bool (*open)(struct document *document, struct error *err);
     const struct value *(*select)(struct document *document, const struct selector *selector);
     bool (*records)(struct record_output *output, struct error *err);
+    const char *accept;
+    enum wholeness unclosed; /* of a body that neither its framing nor its text proves whole */
 };
 
 extern const struct decoder json_decoder, jsonl_decoder, csv_decoder, xml_decoder, html_decoder;
@@ -56,11 +63,15 @@ const struct value *document_select_rows(struct document *document, const struct
 
 /* Parses a JSON text to the depth that suits its size and the path to its records. */
 MUST_USE const struct value *json_parse_for(const struct selector *records, struct text text,
-                                            struct arena *arena, struct error *err);
+                                            struct arena *arena, struct json_fault *fault);
 
 /* Sends the records that the job's path finds in root. */
 MUST_USE bool json_send_records(struct record_output *output, const struct value *root,
                                 struct error *err);
 
-/* A hint for messages if text is plainly markup, as an error page in place of data is; else "". */
-const char *document_markup_hint(struct text text);
+/* Advice for text that does not parse: that it is an error page, if it is plainly markup, and
+ * otherwise the given advice, which may be NULL. */
+const char *document_advice(struct text text, const char *otherwise);
+
+/* Whether the job's "empty" holds. */
+bool document_is_declared_empty(struct document *document);

@@ -203,4 +203,10 @@ static bool open_html(struct document *document, struct error *err)
     return true;
 }
 
-const struct decoder html_decoder = {open_html, markup_select, markup_send};
+const struct decoder html_decoder = {
+    .open = open_html,
+    .select = markup_select,
+    .records = markup_send,
+    .accept = "text/html, application/xhtml+xml, */*;q=0.8",
+    .unclosed = BODY_PROBABLY_CUT,
+};

@@ -15,7 +15,7 @@ static struct selector plain_steps(const struct selector *path, size_t first)
 }
 
 const struct value *json_parse_for(const struct selector *records, struct text text,
-                                   struct arena *arena, struct error *err)
+                                   struct arena *arena, struct json_fault *fault)
 {
     if (records->dotted)
         records = records->dotted;
@@ -26,7 +26,7 @@ const struct value *json_parse_for(const struct selector *records, struct text t
 
     if (text.length > SMALL_TEXT)
         levels = plain_steps(records, 0).step_count;
-    return json_parse(arena, text, (int)MIN(levels, JSON_WHOLE), err);
+    return json_try_parse(arena, text, (int)MIN(levels, JSON_WHOLE), fault);
 }
 
 static bool send_matches(struct record_output *output, const struct value *value,
@@ -42,6 +42,7 @@ static bool send_children(struct record_output *output, const struct value *cont
     const struct value *child = json_next(&children, &arena, 1);
 
     output->matched |= last || !child;
+    output->met_list |= last;
     for (; child; child = json_next(&children, &arena, 1)) {
         if (!(last ? record_output_send(output, child, err)
                    : send_matches(output, child, path, first, err)))
@@ -60,6 +61,7 @@ static bool send_matches(struct record_output *output, const struct value *value
     const struct value *found = selector_apply(&run, value, &arena);
     size_t next = first + run.step_count;
 
+    output->met_null |= value_is(found, VALUE_NULL);
     if (next < path->step_count)
         return !value_is_container(found) || send_children(output, found, path, next + 1, err);
 
@@ -85,17 +87,19 @@ bool json_send_records(struct record_output *output, const struct value *root, s
 
 static bool open_json(struct document *document, struct error *err)
 {
-    if (text_trim(document->text).length == 0)
-        return error_set(err, PAWL_BAD_DATA, "the body is empty where JSON was expected");
-    document->root =
-        json_parse_for(document->decoding->records, document->text, &document->arena, err);
-    if (!document->root) {
-        bool lines = strstr(err->message, "more text after the end");
+    struct json_fault fault = {0};
 
-        return error_set(err, PAWL_BAD_DATA, "%s%s", err->message,
-                         lines ? "; if each line is a record, set \"format\": \"jsonl\""
-                               : document_markup_hint(document->text));
-    }
+    if (text_trim(document->text).length == 0)
+        return error_set(err, PAWL_BAD_DATA,
+                         "the body is empty where JSON was expected" CHECK_URL_AND_FORMAT);
+    document->root =
+        json_parse_for(document->decoding->records, document->text, &document->arena, &fault);
+    if (!document->root)
+        return json_fault_report(&fault,
+                                 fault.text_follows
+                                     ? "; if each line is a record, set \"format\": \"jsonl\""
+                                     : document_advice(document->text, CHECK_URL_AND_FORMAT),
+                                 err);
     document->whole = document->root->type != VALUE_NUMBER;
     return true;
 }
@@ -112,4 +116,10 @@ static bool send_json(struct record_output *output, struct error *err)
     return json_send_records(output, output->document->root, err);
 }
 
-const struct decoder json_decoder = {open_json, select_json, send_json};
+const struct decoder json_decoder = {
+    .open = open_json,
+    .select = select_json,
+    .records = send_json,
+    .accept = "application/json, */*;q=0.8",
+    .unclosed = BODY_CUT,
+};

@@ -16,11 +16,11 @@ static struct text take_line(struct text *rest)
 }
 
 static const struct value *parse_line(const struct selector *records, struct text line,
-                                      struct arena *arena, struct error *err)
+                                      struct arena *arena, struct json_fault *fault)
 {
     if (records->step_count == 0 && line.data[0] == '{')
-        return json_parse(arena, line, 1, err);
-    return json_parse_for(records, line, arena, err);
+        return json_try_parse(arena, line, 1, fault);
+    return json_parse_for(records, line, arena, fault);
 }
 
 static bool send_line(struct record_output *output, const struct value *line, struct arena *arena,
@@ -45,19 +45,15 @@ static bool send_line(struct record_output *output, const struct value *line, st
                      decoding->records->source);
 }
 
-/* The parser saw only the one line, and called it line 1. */
-static bool explain(struct text line, size_t number, struct error *err)
+static bool report_line(struct text line, size_t number, struct json_fault fault, struct error *err)
 {
-    const char *position = strstr(err->message, " at line 1,");
-    const char *hint = document_markup_hint(line);
+    const char *advice =
+        text_is(line, "[") || text_is(line, "{")
+            ? "; this is one JSON value over many lines, so set \"format\": \"json\""
+            : "; each line must be one whole JSON value";
 
-    if (!*hint)
-        hint = text_is(line, "[") || text_is(line, "{")
-                   ? "; this is one JSON value over many lines, so set \"format\": \"json\""
-                   : "; each line must be one whole JSON value";
-    return position &&
-           error_set(err, PAWL_BAD_DATA, "%.*s at line %zu,%s%s", (int)(position - err->message),
-                     err->message, number, position + strlen(" at line 1,"), hint);
+    fault.line = number; /* the parser saw only this line */
+    return json_fault_report(&fault, document_advice(line, advice), err);
 }
 
 static bool send_jsonl(struct record_output *output, struct error *err)
@@ -71,11 +67,12 @@ static bool send_jsonl(struct record_output *output, struct error *err)
         if (text.length == 0)
             continue;
 
+        struct json_fault fault = {0};
         const struct value *line =
-            parse_line(output->document->decoding->records, text, &arena, err);
+            parse_line(output->document->decoding->records, text, &arena, &fault);
 
         if (!line)
-            return explain(text, number, err);
+            return report_line(text, number, fault, err);
         if (!send_line(output, line, &arena, err))
             return err->status == PAWL_BAD_DATA && error_wrap(err, "line %zu", number);
         arena_clear(&arena);
@@ -101,4 +98,9 @@ static const struct value *select_jsonl(struct document *document, const struct 
     return document->root ? selector_apply(selector, document->root, &document->arena) : NULL;
 }
 
-const struct decoder jsonl_decoder = {NULL, select_jsonl, send_jsonl};
+const struct decoder jsonl_decoder = {
+    .select = select_jsonl,
+    .records = send_jsonl,
+    .accept = "application/x-ndjson, application/jsonl, */*;q=0.8",
+    .unclosed = BODY_UNPROVEN,
+};

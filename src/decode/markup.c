@@ -11,8 +11,6 @@
 
 #include <libxml/xpathInternals.h>
 
-DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
-
 /* What one evaluation may spend, so that a page cannot make it run for hours. */
 #define BASE_STEPS 200000000UL
 #define STEPS_PER_BYTE 10UL
@@ -324,20 +322,29 @@ static bool send_nodes(struct record_output *output, const xmlNodeSet *nodes, st
     return true;
 }
 
+xmlXPathObject *markup_find_records(struct document *document)
+{
+    return evaluate(document, find_query(document, document->decoding->records, true),
+                    (xmlNode *)document->markup->tree);
+}
+
+const xmlNode *markup_root(const struct document *document)
+{
+    return xmlDocGetRootElement(document->markup->tree);
+}
+
 bool markup_send(struct record_output *output, struct error *err)
 {
     struct document *document = output->document;
     struct markup *markup = document->markup;
-    const struct query *query = find_query(document, document->decoding->records, true);
-    AUTO(xmlXPathFreeObject_at)
-    xmlXPathObject *result = evaluate(document, query, (xmlNode *)markup->tree);
+    AUTO(xmlXPathFreeObject_at) xmlXPathObject *result = markup_find_records(document);
 
     if (!result)
         return document_check(document, err);
     if (result->type != XPATH_NODESET)
         return error_set(err, PAWL_BAD_CONFIG,
                          "\"records\" (%s) must select elements, but gives a single value",
-                         query->source);
+                         document->decoding->records->source);
     markup->records = result->nodesetval;
 
     bool sent = !markup->records || send_nodes(output, markup->records, err);

@@ -3,7 +3,9 @@
 
 #include "decode/format.h"
 
-#include <libxml/tree.h>
+#include <libxml/xpath.h>
+
+DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
 
 /* Takes over tree, and makes it the document's. */
 void markup_adopt(struct document *document, xmlDoc *tree, bool html);
@@ -12,4 +14,8 @@ void markup_free(struct markup *markup);
 const struct value *markup_select(struct document *document, const struct selector *selector);
 const struct value *markup_select_in(const struct record *record, const struct selector *selector,
                                      struct arena *arena);
+
+/* Evaluates "records". NULL if that fails, and then the document has failed too. */
+xmlXPathObject *markup_find_records(struct document *document);
+const xmlNode *markup_root(const struct document *document);
 MUST_USE bool markup_send(struct record_output *output, struct error *err);

@@ -38,7 +38,7 @@ static bool explain(struct text text, struct error *err)
 {
     if (strncasecmp(text.data, "<!doctype html", 14) != 0 &&
         strncasecmp(text.data, "<html", 5) != 0)
-        return false;
+        return error_set(err, PAWL_BAD_DATA, "%s" CHECK_URL_AND_FORMAT, err->message);
     return error_set(
         err, PAWL_BAD_DATA,
         "%s; the body is HTML, perhaps an error, login or captcha page. Check the URL, "
@@ -58,7 +58,8 @@ static bool open_xml(struct document *document, struct error *err)
     bool has_entities = false;
 
     if (text.length == 0)
-        return error_set(err, PAWL_BAD_DATA, "the body is empty where XML was expected");
+        return error_set(err, PAWL_BAD_DATA,
+                         "the body is empty where XML was expected" CHECK_URL_AND_FORMAT);
     if (memchr(text.data, '\0', text.length))
         return error_set(
             err, PAWL_BAD_DATA,
@@ -76,10 +77,16 @@ static bool open_xml(struct document *document, struct error *err)
     if (!libxml_check_parse(&trap, "XML", err))
         return explain(text, err);
     if (!tree)
-        return error_set(err, PAWL_BAD_DATA, "the XML is not well-formed");
+        return error_set(err, PAWL_BAD_DATA, "the XML is not well-formed" CHECK_URL_AND_FORMAT);
     markup_adopt(document, TAKE(tree), false);
     document->whole = true;
     return true;
 }
 
-const struct decoder xml_decoder = {open_xml, markup_select, markup_send};
+const struct decoder xml_decoder = {
+    .open = open_xml,
+    .select = markup_select,
+    .records = markup_send,
+    .accept = "application/xml, text/xml, */*;q=0.8",
+    .unclosed = BODY_CUT,
+};

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "engine/link_header.h"
-#include "engine/paging_hints.h"
+#include "decode/link_header.h"
+#include "decode/paging_hints.h"
 
 enum { MAX_CURSOR_BYTES = 1 << 20 };
 
@@ -228,7 +228,7 @@ static bool was_just_modified(struct response *response)
 static bool may_be_a_full_page(const struct table *table, struct response *response,
                                int64_t records)
 {
-    return !table->paging.given && table->decoding.format == FORMAT_JSON && records > 0 &&
+    return !table->paging.given && decoding_is_often_paged(&table->decoding) && records > 0 &&
            records % 5 == 0 && !response_header(response, "Accept-Ranges");
 }
 

@@ -6,43 +6,11 @@
 #include "engine/paging.h"
 #include "net/throttle/wait_hints.h"
 
-static bool has_data(const struct response *response)
-{
-    return response->status / 100 == 2 && response->status != 204;
-}
-
-static const struct value *root_member(struct page_request *page, const char *name)
-{
-    const struct step step = {.kind = STEP_NAME, .name = text_of(name)};
-
-    return document_select(page->document, &(struct selector){
-                                               .kind = SELECTOR_PATH,
-                                               .source = name,
-                                               .steps = &step,
-                                               .step_count = 1,
-                                           });
-}
-
-static bool asks_graphql(const struct table *table)
-{
-    return value_member(template_source(table->request.body), "query") != NULL;
-}
-
-/* NULL if the reply has none. Where the reply is itself the record, "errors" may be a field. */
 static const struct value *graphql_errors(struct page_request *page)
 {
-    const struct table *table = page->context->table;
+    const struct value *body = template_source(page->context->table->request.body);
 
-    if (table->decoding.format != FORMAT_JSON ||
-        (table->decoding.records->step_count == 0 && !asks_graphql(table)))
-        return NULL;
-
-    const struct value *errors = root_member(page, "errors");
-    struct json_children list = json_children(errors);
-
-    if (!value_is(errors, VALUE_ARRAY) || !json_next(&list, &page->arena, 0))
-        return NULL;
-    return asks_graphql(table) || root_member(page, "data") ? errors : NULL;
+    return document_graphql_errors(page->document, value_member(body, "query") != NULL);
 }
 
 /* What a body that does not parse lacks says nothing, so it must not end a walk. */
@@ -56,7 +24,7 @@ static const struct rule *find_rule(struct page_request *page, const struct resp
         bool reads_body = rule->when.path && rule->when.path->kind != SELECTOR_HEADER;
 
         if (document_holds(page->document, &rule->when) &&
-            !(reads_body && rule->then == ACTION_END && has_data(response) &&
+            !(reads_body && rule->then == ACTION_END && response_has_data(response) &&
               !document_check(page->document, &unused)))
             return rule;
     }
@@ -75,11 +43,6 @@ static double rule_wait(struct page_request *page, const struct rule *rule,
                : rule->wait;
 }
 
-static bool closes_itself(enum format format)
-{
-    return format == FORMAT_JSON || format == FORMAT_XML;
-}
-
 static struct verdict judge(void *context, struct response *response)
 {
     struct page_request *page = context;
@@ -90,23 +53,21 @@ static struct verdict judge(void *context, struct response *response)
     page->document = document_open(decoding, response);
     page->rule = NULL;
 
-    bool unproven =
-        has_data(response) && !response->framed && !document_proves_whole(page->document);
+    enum wholeness wholeness = document_wholeness(page->document);
 
-    if (unproven && closes_itself(decoding->format))
+    if (wholeness == BODY_CUT)
         return truncated;
 
     const struct rule *rule = page->rule = find_rule(page, response);
 
-    if (!rule && unproven && decoding->format == FORMAT_HTML)
+    if (!rule && wholeness == BODY_PROBABLY_CUT)
         return truncated;
     if (!rule && response->status == 202 &&
         page->context->table->request.idempotent != IDEMPOTENT_NO)
         return (struct verdict){VERDICT_RETRY, -1, "status 202 says that the data is not ready"};
     if (!rule)
-        return (struct verdict){has_data(response) && graphql_errors(page) ? VERDICT_THROTTLED
-                                                                           : VERDICT_DEFAULT,
-                                -1, NULL};
+        return (struct verdict){graphql_errors(page) ? VERDICT_THROTTLED : VERDICT_DEFAULT, -1,
+                                NULL};
     if (rule->then == ACTION_RETRY || rule->then == ACTION_REAUTH)
         return (struct verdict){rule->then == ACTION_RETRY ? VERDICT_RETRY : VERDICT_REAUTH,
                                 rule_wait(page, rule, response),
@@ -138,12 +99,20 @@ static const char *validator(const struct value *validators, const char *name)
     return value ? value->text.data : NULL;
 }
 
+void page_request_describe(const struct table *table, struct request *request)
+{
+    request->spec = &table->request;
+    request->transport = &table->transport;
+    request->secrets = table->secrets;
+    request->accept = decoding_accept(&table->decoding);
+    request->encoding = table->decoding.encoding;
+}
+
 static struct request build_request(struct page_request *page, struct page_address address)
 {
     const struct paging *paging = &page->context->table->paging;
     const struct value *cursor = page->bindings.cursor;
     struct request request = {
-        .table = page->context->table,
         .bindings = page->bindings,
         .keep = address.cursor ? paging->keep : NULL,
         .sealed_cursor = address.cursor && paging->type == PAGING_CURSOR,
@@ -154,6 +123,7 @@ static struct request build_request(struct page_request *page, struct page_addre
         .context = page,
     };
 
+    page_request_describe(page->context->table, &request);
     if (cursor && paging->type == PAGING_LINK) {
         request.link = cursor->text.data;
     } else if (paging->spread && value_is(cursor, VALUE_OBJECT)) {
@@ -212,10 +182,9 @@ bool page_request_check_reply(struct page_request *page, struct error *err)
         return error_set(err, PAWL_REFUSED, "status %d matched the \"fail\" rule %s. The reply: %s",
                          response->status, page->rule->when.source, page_request_excerpt(page));
     if (!document_check(page->document, err))
-        return error_set(err, err->status, "%s%s. The reply (%s): %s", err->message,
-                         strchr(err->message, ';') ? "" : "; check \"url\" and \"format\"",
+        return error_set(err, err->status, "%s. The reply (%s): %s", err->message,
                          type ? type : "no Content-Type", page_request_excerpt(page));
-    if (page_request_ruled(page, ACTION_ACCEPT) || !has_data(response))
+    if (page_request_ruled(page, ACTION_ACCEPT))
         return true;
 
     const struct value *errors = graphql_errors(page);
@@ -225,8 +194,7 @@ bool page_request_check_reply(struct page_request *page, struct error *err)
             err, PAWL_REFUSED,
             "the reply has errors: %s. To retry or accept such replies, add to \"rules\"",
             context_excerpt(page->context, json_print(&page->arena, errors), &page->arena));
-    if (!response->framed && !document_proves_whole(page->document) &&
-        !page->context->table->paging.total)
+    if (document_wholeness(page->document) != BODY_WHOLE && !page->context->table->paging.total)
         return error_set(err, PAWL_BAD_DATA,
                          "the server gave no length, so nothing shows that the body is whole. Set "
                          "paginate.total, or take it on trust with the rule "

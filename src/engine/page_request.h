@@ -27,6 +27,9 @@ struct page_address {
     const struct value *validators;
 };
 
+/* Fills in the part of request that is the same for all of a table's pages. */
+void page_request_describe(const struct table *table, struct request *request);
+
 /* Sends the request, with the walk's bindings, which it borrows. NULL on failure. */
 MUST_USE struct page_request *page_request_start(struct context *context, struct walk *walk,
                                                  const struct bindings *bindings,

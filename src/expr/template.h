@@ -6,6 +6,7 @@
 #include "secret/secrets.h"
 
 struct template;
+struct reference;
 
 enum placeholder {
     PLACEHOLDER_CURSOR = 1 << 0,
@@ -28,6 +29,10 @@ struct bindings {
     bool joins_batch;          /* a batch is comma-joined even where it stands alone */
     const struct value *token;
     struct secrets *secrets;
+
+    /* May be NULL. If filling fails because the item lacks a value, this gets the placeholder: an
+     * each.NAME is missing, or is null or blank where it cannot be left out. */
+    const struct reference **lacking;
 };
 
 /* Borrows source. NULL on failure: PAWL_BAD_CONFIG. */
@@ -65,6 +70,7 @@ MUST_USE bool template_fill(const struct template *template, const struct bindin
 
 /* Adds a string template as a URL, with each value percent-encoded so that it stays inside its
  * path segment or parameter; one that is just one placeholder is added as it is, as is
- * {{env.NAME}} before the path. A value that makes a segment "." or ".." is PAWL_BAD_DATA. */
+ * {{env.NAME}} before the path. A value that makes a segment "." or ".." is PAWL_BAD_DATA, and so
+ * is an item that leaves a segment or the whole URL blank. */
 MUST_USE bool template_fill_url(const struct template *template, const struct bindings *bindings,
                                 struct buffer *url, struct error *err);

@@ -14,6 +14,13 @@ struct filler {
     struct error *err;
 };
 
+/* Call it before failing for want of the placeholder's value. */
+static void note_lack(const struct filler *filler, const struct reference *reference)
+{
+    if (reference->kind == PLACEHOLDER_EACH && filler->bindings->lacking)
+        *filler->bindings->lacking = reference;
+}
+
 static const struct value *child_named(const struct value *container, struct text name)
 {
     const struct value *found = NULL;
@@ -47,6 +54,7 @@ static bool pick_member(const struct filler *filler, const struct reference *ref
     *value = member_at(item, reference->name);
     if (*value)
         return true;
+    note_lack(filler, reference);
     if (item->type != VALUE_OBJECT || !item->child)
         return error_set(filler->err, PAWL_BAD_DATA,
                          "%s: this for_each item has no such member; {{each}} is the whole item",
@@ -128,6 +136,8 @@ static bool format_time(const struct filler *filler, const struct reference *ref
         *value = times;
         return true;
     }
+    if (value_is_blank(*value))
+        note_lack(filler, reference);
     if (!instant_parse((*value)->text, &instant) &&
         !instant_from_number((*value)->text, INSTANT_SECOND, &instant))
         return error_set(filler->err, PAWL_BAD_DATA,
@@ -174,6 +184,7 @@ static bool look_up_needed(const struct filler *filler, const struct reference *
         return false;
     if (*value && (*value)->type != VALUE_NULL)
         return true;
+    note_lack(filler, reference);
     return error_set(filler->err, PAWL_BAD_DATA, "%s is %s, so the text around it cannot be filled",
                      reference->written, *value ? "null" : "not set");
 }
@@ -308,7 +319,7 @@ struct span {
 
 /* Escaping is no cure for "..": servers decode %2E%2E before they resolve it. An empty item is as
  * bad, since /users/ is another resource than any user. */
-static bool check_segments(const char *url, struct span span, struct error *err)
+static bool check_segments(const struct filler *filler, const char *url, struct span span)
 {
     size_t path_end = strcspn(url, "?#");
     size_t at = span.start;
@@ -317,16 +328,30 @@ static bool check_segments(const char *url, struct span span, struct error *err)
         at--;
     for (; span.end <= path_end && at <= span.end; at += strcspn(url + at, "/?#") + 1) {
         struct text segment = {url + at, strcspn(url + at, "/?#")};
+        bool is_empty = segment.length == 0 && span.start == span.end &&
+                        span.reference->kind == PLACEHOLDER_EACH;
 
-        if (text_is(segment, ".") || text_is(segment, "..") ||
-            (segment.length == 0 && span.start == span.end &&
-             span.reference->kind == PLACEHOLDER_EACH))
-            return error_set(err, PAWL_BAD_DATA,
+        if (is_empty)
+            note_lack(filler, span.reference);
+        if (is_empty || text_is(segment, ".") || text_is(segment, ".."))
+            return error_set(filler->err, PAWL_BAD_DATA,
                              "%s would put \"%.*s\" in the URL's path, which leads to another "
                              "resource; leave that value out, or send it in \"params\"",
                              span.reference->written, TEXT_ARGS(segment));
     }
     return true;
+}
+
+/* A blank URL would lead to base_url itself. */
+static bool check_not_blank(const struct filler *filler, const struct reference *reference,
+                            struct text url)
+{
+    if (!reference || !reference->alone || reference->kind != PLACEHOLDER_EACH ||
+        text_trim(url).length > 0)
+        return true;
+    note_lack(filler, reference);
+    return error_set(filler->err, PAWL_BAD_DATA, "%s is blank, so there is no URL to fetch",
+                     reference->written);
 }
 
 bool template_fill_url(const struct template *template, const struct bindings *bindings,
@@ -353,9 +378,11 @@ bool template_fill_url(const struct template *template, const struct bindings *b
             spans[count++] = (struct span){part->reference, start, built.length};
     }
     for (size_t i = 0; i < count; i++) {
-        if (!check_segments(buffer_string(&built), spans[i], err))
+        if (!check_segments(&filler, buffer_string(&built), spans[i]))
             return false;
     }
+    if (!check_not_blank(&filler, template_references(template), buffer_text(&built)))
+        return false;
     buffer_add(url, buffer_text(&built));
     return true;
 }

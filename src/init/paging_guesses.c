@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "engine/link_header.h"
+#include "decode/link_header.h"
 #include "init/paging_search.h"
 
 #include <ctype.h>

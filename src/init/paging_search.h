@@ -1,7 +1,7 @@
 /* The search for page two, and what the files that take part in it share. */
 #pragma once
 
-#include "engine/paging_hints.h"
+#include "decode/paging_hints.h"
 #include "init/private.h"
 
 struct paging_search {

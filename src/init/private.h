@@ -33,7 +33,7 @@ struct sample {
 MUST_USE bool probe_compile(struct probe *probe, struct error *err);
 void probe_free_jobs(struct probe *probe);
 
-/* sample.c: gets the page that request names; its table is filled in. sample starts as all zero.
+/* sample.c: gets the page that request names; the draft gives the rest. sample starts as all zero.
  * PAWL_REFUSED and the like mean that the server did not want the request. */
 MUST_USE bool sample_fetch(struct probe *probe, struct request request, struct sample *sample,
                            struct error *err);

@@ -1,5 +1,6 @@
 /* Fetches and reads pages as the draft would. */
 #include "base/json.h"
+#include "engine/page_request.h"
 #include "init/private.h"
 
 struct compiled_job {
@@ -42,7 +43,7 @@ static struct verdict judge_by_status(void *context, struct response *response)
 bool sample_fetch(struct probe *probe, struct request request, struct sample *sample,
                   struct error *err)
 {
-    request.table = probe->job->tables;
+    page_request_describe(probe->job->tables, &request);
     request.judge = judge_by_status;
     sample->fetch = net_fetch(probe->context.net, &request);
     while (!net_wait(probe->context.net, 1)) {

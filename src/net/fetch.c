@@ -222,7 +222,7 @@ static bool build(struct fetch *fetch, double now)
     }
     if (built && (fetch->host || aim(fetch, now, err)))
         return true;
-    fetch_finish(fetch, FETCH_FAILED);
+    fetch_finish(fetch, fetch->result.lacking ? FETCH_LACKING : FETCH_FAILED);
     return false;
 }
 
@@ -296,9 +296,9 @@ static void send_request(struct fetch *fetch, double now)
     fetch->exchange = (struct exchange){.on_send = note_send, .context = fetch};
     fetch->sent_at = now;
     fetch->state = FETCH_SENT;
-    if (fetch->request.table && fetch_transport(fetch)->render)
-        fetch->visit = visit_start(net->browser, &fetch->outgoing,
-                                   fetch->request.table->decoding.encoding, &fetch->exchange);
+    if (fetch->request.spec && fetch_transport(fetch)->render)
+        fetch->visit =
+            visit_start(net->browser, &fetch->outgoing, fetch->request.encoding, &fetch->exchange);
     else
         fetch->transfer = transfer_start(net->transfers, &fetch->outgoing, &fetch->exchange);
     net->counts.requests++;

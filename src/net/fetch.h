@@ -22,7 +22,7 @@ struct net {
     struct net_counts counts;
     struct transfers *transfers;
     struct hosts hosts;
-    struct table_site *sites;
+    struct known_site *sites;
     struct session *sessions;
     struct robots_file *robots;
     struct browser *browser;

@@ -1,4 +1,4 @@
-/* Gets pages. A fetch is one page's whole effort: building the request, credentials, pacing,
+/* Sends requests. A fetch is one request's whole effort: building it, credentials, pacing,
  * redirects, attempts and the waits between them. Everything runs on the caller's thread, inside
  * net_wait, and many fetches may be under way at once. */
 #pragma once
@@ -39,11 +39,34 @@ struct verdict {
     const char *cause; /* for RETRY, TRUNCATED and REAUTH: for messages. Copied */
 };
 
-/* Everything is borrowed until fetch_free. The request goes to link if that is set, exactly as
- * given (with the table's method, headers and body); else to the table's url and params, less
- * those that are not in keep, with extra_params added or put in their place. */
+/* Any request of a job: this layer does not know what it is for. Everything is borrowed until
+ * fetch_free, and transport until net_free.
+ *
+ * Each attempt is built anew, in this order:
+ *
+ *   1. The credentials of transport's auth are obtained or renewed.
+ *   2. spec's templates are filled in. The URL is link if that is set, exactly as given. Otherwise
+ *      it is spec's url and params, less those that are not in keep, with extra_params added or
+ *      put in their place.
+ *   3. The Idempotency-Key is added, which is the same for every attempt.
+ *   4. A mirror is chosen, which settles the URL.
+ *   5. The credentials, validators and default headers are added. Another origin than the job's
+ *      own gets no credentials.
+ *
+ * A redirect repeats step 5 for its target. Nothing changes the method, URL, headers or body after
+ * that step, so signing belongs at its end: a signature must be computed last. */
 struct request {
-    const struct table *table;
+    const struct request_spec *spec;
+
+    /* Requests with the same transport share their own origins and their choice of mirror. */
+    const struct transport *transport;
+
+    /* These are read first, so that they are recognised in link and in what a server echoes. */
+    struct names secrets;
+
+    const char *accept;   /* unless spec has an Accept header; NULL for none */
+    const char *encoding; /* for a rendered page: overrides what the page declares. May be NULL */
+
     struct bindings bindings;         /* token and secrets are filled in here, for each attempt */
     const char *link;                 /* absolute and sealed (secrets_seal) */
     const struct names *keep;         /* NULL keeps all */
@@ -51,6 +74,10 @@ struct request {
     bool sealed_cursor;               /* unseal the strings in bindings.cursor and extra_params */
     const char *etag, *last_modified; /* make it conditional */
     bool single_use; /* once it may have reached the server, end with FETCH_SPENT, do not repeat */
+
+    /* It is known to fail for a reason of its own. Once its origin has answered well in this run,
+     * its failures do not count toward the breaker. */
+    bool failed_before;
 
     /* Sees each complete response that is not a redirect to follow, before the defaults do. The
      * response stays at its address until judge is next called or the fetch is freed. */
@@ -63,10 +90,18 @@ struct fetch_result {
         FETCH_DELIVERED, /* response is the last that judge saw */
         FETCH_REJECTED,  /* so is this, but its status is an error that no retry would cure */
         FETCH_SPENT,     /* a single_use request failed in a way that is worth another try */
+        FETCH_LACKING,   /* not sent: bindings.each lacks a value that a template needs */
         FETCH_FAILED,
     } outcome;
     struct response *response;
     const char *label; /* "GET https://…", concealed, for messages */
+
+    /* For FETCH_LACKING: the placeholder. In a batch, one item that lacks its value is enough. */
+    const struct reference *lacking;
+
+    /* The HTTP status of the reply to the last attempt, whatever the outcome, and even if its body
+     * was then cut short. 0 if the server did not answer that attempt, or none was made. */
+    int status;
 
     /* Unless delivered: the request, the cause (each attempt's, after retries), and what to do.
      * PAWL_PAUSED for a wait that is longer than max_wait or would pass the deadline. */
@@ -93,8 +128,8 @@ void net_restore_host(struct net *net, const struct host_state *state);
 /* Totals since net_new, counting all that went on the wire. */
 struct net_counts net_counts(const struct net *net);
 
-/* Starts a fetch. The caller keeps to the table's concurrency; pacing may hold some back. Even a
- * request that cannot be built is reported through net_wait. */
+/* Starts a fetch. The caller keeps to the transport's concurrency; pacing may hold some back. Even
+ * a request that cannot be built is reported through net_wait. */
 struct fetch *net_fetch(struct net *net, const struct request *request);
 
 /* Works until a fetch has finished, and returns it, once. NULL after timeout seconds, or at once

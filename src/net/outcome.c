@@ -363,6 +363,7 @@ void fetch_take_outcome(struct fetch *fetch, double now)
     struct wait_hints hints = wait_hints_read(response, clock_wall());
     const char *location = redirect_target(response);
 
+    fetch->result.status = response->status;
     hints.wait = fmax(hints.wait, fetch->exchange.wait);
     if (fetch->outgoing.own && fetch->spec.session)
         session_note_cookies(fetch->spec.session, response);

@@ -3,24 +3,15 @@
 #include "base/memory.h"
 #include "net/fetch.h"
 
-struct table_site {
-    struct table_site *older;
-    const struct table *table;
+struct known_site {
+    struct known_site *older;
     struct site site;
 };
 
-static const char *const accept_for[] = {
-    [FORMAT_JSON] = "application/json, */*;q=0.8",
-    [FORMAT_JSONL] = "application/x-ndjson, application/jsonl, */*;q=0.8",
-    [FORMAT_CSV] = "text/csv, */*;q=0.8",
-    [FORMAT_XML] = "application/xml, text/xml, */*;q=0.8",
-    [FORMAT_HTML] = "text/html, application/xhtml+xml, */*;q=0.8",
-};
-
-void page_fetch_free_sites(struct table_site *newest)
+void page_fetch_free_sites(struct known_site *newest)
 {
     while (newest) {
-        struct table_site *known = newest;
+        struct known_site *known = newest;
 
         newest = known->older;
         site_done(&known->site);
@@ -28,58 +19,71 @@ void page_fetch_free_sites(struct table_site *newest)
     }
 }
 
-/* All of the table's secrets are read now, so that any of them is recognised in a saved link and
- * in whatever a server echoes. */
-static struct site *open_site(struct net *net, const struct table *table,
-                              const struct bindings *bindings, struct error *err)
+static bool read_secrets(const struct request *request, struct error *err)
 {
-    struct table_site *known = net->sites;
     struct text value;
 
-    while (known && known->table != table)
+    for (size_t i = 0; i < request->secrets.count; i++) {
+        if (!secrets_get(request->bindings.secrets, request->secrets.names[i], &value, err))
+            return false;
+    }
+    return true;
+}
+
+static struct site *open_site(struct net *net, const struct request *request, struct error *err)
+{
+    struct known_site *known = net->sites;
+
+    while (known && known->site.transport != request->transport)
         known = known->older;
     if (known)
         return &known->site;
-    for (size_t i = 0; i < table->secrets.count; i++) {
-        if (!secrets_get(bindings->secrets, table->secrets.names[i], &value, err))
-            return NULL;
-    }
     known = memory_zeroed(sizeof(*known));
-    if (!site_init(&known->site, &table->transport, bindings, err)) {
+    if (!site_init(&known->site, request->transport, &request->bindings, err)) {
         page_fetch_free_sites(known);
         return NULL;
     }
-    known->table = table;
     known->older = net->sites;
     net->sites = known;
     return &known->site;
 }
 
+static bool places_token(const struct request_spec *spec)
+{
+    const struct template *parts[] = {spec->url, spec->params, spec->headers, spec->body,
+                                      spec->form};
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (template_uses(parts[i]) & PLACEHOLDER_TOKEN)
+            return true;
+    }
+    return false;
+}
+
 static bool build_page(struct fetch *fetch, struct error *err)
 {
     struct request request = fetch->request;
-    const struct table *table = request.table;
 
+    request.bindings.lacking = &fetch->result.lacking;
     request.bindings.token = NULL;
     if (fetch->spec.session)
         fetch->credentials =
             session_take(fetch->spec.session, &fetch->view, &fetch->arena, &request.bindings.token);
 
     /* A job that places the token itself does not get it a second time in a header. */
-    if (request.bindings.token && (table_request_uses(table) & PLACEHOLDER_TOKEN))
+    if (request.bindings.token && places_token(request.spec))
         fetch->credentials.authorization = NULL;
-    if (!request_build(&table->request, &request, fetch->spec.site, true, &fetch->arena,
-                       &fetch->built, err))
+    if (!request_build(request.spec, &request, fetch->spec.site, true, &fetch->arena, &fetch->built,
+                       err))
         return false;
-    fetch->built.accept = accept_for[table->decoding.format];
+    fetch->built.accept = request.accept;
     return true;
 }
 
 struct fetch *page_fetch_begin(struct net *net, const struct request *request)
 {
-    const struct table *table = request->table;
-    const struct auth *auth = table->transport.auth;
-    enum idempotent idempotent = table->request.idempotent;
+    const struct auth *auth = request->transport->auth;
+    enum idempotent idempotent = request->spec->idempotent;
     bool once = idempotent == IDEMPOTENT_NO || request->single_use;
     struct fetch *fetch = fetch_begin(
         net, &(struct fetch_spec){.idempotent = idempotent, .once = once, .build = build_page});
@@ -88,7 +92,8 @@ struct fetch *page_fetch_begin(struct net *net, const struct request *request)
 
     fetch->request = *request;
     fetch->request.bindings.secrets = net->options.secrets;
-    spec->site = open_site(net, table, bindings, &fetch->result.error);
+    if (read_secrets(&fetch->request, &fetch->result.error))
+        spec->site = open_site(net, &fetch->request, &fetch->result.error);
     if (spec->site && auth)
         spec->session = session_open(net, auth, bindings, &fetch->result.error);
     if (!spec->site || (auth && !spec->session))

@@ -1,5 +1,5 @@
 /* Input: lines of "Name: value", each of which is also read as a Link header. */
-#include "engine/link_header.h"
+#include "decode/link_header.h"
 #include "fuzz.h"
 #include "net/throttle/wait_hints.h"
 

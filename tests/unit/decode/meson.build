@@ -1,1 +1,1 @@
-unit_tests = ['charset', 'css', 'csv', 'damage', 'json', 'markup']
+unit_tests = ['charset', 'css', 'csv', 'damage', 'envelope', 'json', 'link_header', 'markup']

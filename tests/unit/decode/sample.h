@@ -12,6 +12,7 @@ struct sample {
     const char *records;  /* "$" if not given */
     const char *column;   /* if given, what it selects in each record stands for that record */
     const char *select;   /* if given, the outcome is what it selects in the response */
+    const struct value *(*ask)(struct document *document); /* or what this gives */
     const char *type, *encoding;
     const char *fields[4];
     bool header, empty;
@@ -78,8 +79,11 @@ static inline void decode(const struct sample *sample, struct buffer *out)
 
     if (sample->select)
         json_write(out, document_select(document, compile(&arena, sample->select)));
+    if (sample->ask)
+        json_write(out, sample->ask(document));
     if (!document_check(document, &err) ||
-        (!sample->select && !document_records(document, collect, &collector, &err))) {
+        (!sample->select && !sample->ask &&
+         !document_records(document, collect, &collector, &err))) {
         buffer_truncate(out, 0);
         buffer_printf(out, "!%s", err.message);
     }

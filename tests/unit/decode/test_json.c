@@ -33,6 +33,8 @@ SAMPLE_TEST(documents)
 static const struct sample others[] = {
     {JSON "", "!empty", .empty = true},
     {JSON "", "", .status = 204},
+    {JSON "", "", .status = 205},
+    {JSON "oops", "!column 1; check 'url' and 'format'"},
     {JSON "[{\"a\":1}", "!ends early"},
     {JSON "{}\n{}\n", "!'jsonl'"},
     {JSON "\n<!DOCTYPE html><p>", "!captcha"},

@@ -119,7 +119,8 @@ START_TEST(html_proves_itself_whole_by_its_last_tag)
 
         AUTO(document_free_at) struct document *document = document_open(&decoding, &response);
 
-        ck_assert_msg(document_proves_whole(document) == pages[i].whole, "%s", pages[i].body);
+        ck_assert_msg((document_wholeness(document) == BODY_WHOLE) == pages[i].whole, "%s",
+                      pages[i].body);
     }
 }
 END_TEST

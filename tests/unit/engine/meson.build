@@ -1,1 +1,1 @@
-unit_tests = ['link_header', 'paging']
+unit_tests = ['paging']

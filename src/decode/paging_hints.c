@@ -1,4 +1,4 @@
-#include "engine/paging_hints.h"
+#include "decode/paging_hints.h"
 
 #include "base/json.h"
 #include "base/number.h"

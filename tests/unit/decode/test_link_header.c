@@ -1,4 +1,4 @@
-#include "engine/link_header.h"
+#include "decode/link_header.h"
 #include "unit.h"
 
 static const char *const CASES[][2] = {

@@ -1,4 +1,4 @@
-#include "engine/link_header.h"
+#include "decode/link_header.h"
 
 /* Takes what comes before the first of stops, and leaves rest at that character. */
 static struct text take_until(struct text *rest, const char *stops)
