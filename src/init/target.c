@@ -3,23 +3,15 @@
 #include "base/url.h"
 #include "init/private.h"
 #include "net/query.h"
+#include "secret/names.h"
 
 #include <ctype.h>
 #include <strings.h>
 
 enum { MAX_NAME_BYTES = 60 };
 
-/* Not every "key" or "token" is one: sort_key and page_token are not. */
-static const char CREDENTIAL_PARAMS[] =
-    " key appid token auth sig pwd pass jwt userkey wskey clientkey licensekey usertoken ";
-static const char *const CREDENTIAL_ENDINGS[] = {
-    "apikey",      "appkey",     "accesskey",       "authkey",       "secretkey",
-    "consumerkey", "privatekey", "subscriptionkey", "apitoken",      "apptoken",
-    "accesstoken", "authtoken",  "privatetoken",    "securitytoken", "sessiontoken",
-    "password",    "passwd",     "secret",          "signature",     "credential",
-};
-
-/* As secrets, their everyday values would be blanked out of the records. */
+/* Any other header becomes a secret. These would have their everyday values blanked out of the
+ * records. */
 static const char PLAIN_HEADERS[] = " accept acceptlanguage acceptencoding contenttype useragent"
                                     " referer origin prefer cachecontrol xrequestedwith ";
 
@@ -37,29 +29,6 @@ static const char *to_identifier(struct arena *arena, struct text text, int (*to
             buffer_add_char(&name, (char)to_case(c));
     }
     return arena_copy(arena, buffer_text(&name)).data;
-}
-
-/* Whatever the name's case and punctuation. */
-static bool name_ends_in(struct text name, const char *word)
-{
-    size_t left = strlen(word);
-
-    for (size_t i = name.length; i > 0 && left > 0; i--) {
-        unsigned char c = (unsigned char)name.data[i - 1];
-
-        if (isalnum(c) && tolower(c) != word[--left])
-            return false;
-    }
-    return left == 0;
-}
-
-static bool is_credential_param(struct text name)
-{
-    for (size_t i = 0; i < COUNT_OF(CREDENTIAL_ENDINGS); i++) {
-        if (name_ends_in(name, CREDENTIAL_ENDINGS[i]))
-            return true;
-    }
-    return text_is_among(name, CREDENTIAL_PARAMS);
 }
 
 /* The last part of the path that is a word, without its extension. */
@@ -134,7 +103,8 @@ static void read_url(struct probe *probe, const char *url)
     for (struct pair *pair = query.first; pair; pair = pair->next) {
         size_t start = strcspn(arena_copy(arena, pair->text).data, "=") + 1;
 
-        if (start < pair->text.length && is_credential_param(text_of(pair->name)))
+        if (start < pair->text.length &&
+            name_suggests_credential(text_of(pair->name), NAME_OF_PARAMETER))
             pair->text = text_of(arena_printf(
                 arena, "%.*s%s", (int)start, pair->text.data,
                 to_secret(probe, pair->name, unescaped(arena, text_after(pair->text, start)))));

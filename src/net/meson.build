@@ -8,6 +8,8 @@ sources += files(
   'request_build.c',
   'site.c',
   'auth/cookies.c',
+  'auth/credentials.c',
+  'auth/guess.c',
   'auth/session.c',
   'auth/token_file.c',
   'auth/token_request.c',

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "job/header.h"
-#include "secret/conceal.h"
 
 #include <strings.h>
 
@@ -65,7 +64,7 @@ static bool add_built_headers(struct outgoing *outgoing, const struct built_requ
 
         if (header->type == VALUE_NULL ||
             (!built->body.data && strcasecmp(name, "Content-Type") == 0 && built->content_type) ||
-            (!outgoing->own && (!is_harmless(name) || conceal_needed(secrets, value))))
+            (!outgoing->own && (!is_harmless(name) || secrets_given_away(secrets, value))))
             continue;
         if (!check_header(name, value, err))
             return false;
@@ -79,7 +78,7 @@ static bool check_foreign(const struct built_request *built, const struct secret
 {
     /* A short secret may well be a word in a path or a host name by chance. */
     bool in_url = secrets_found(secrets, text_of(built->url)) ||
-                  conceal_needed(secrets, text_of(built->url + strcspn(built->url, "?")));
+                  secrets_given_away(secrets, text_of(built->url + strcspn(built->url, "?")));
     bool in_body = built->body.data && (built->secret_body || secrets_found(secrets, built->body));
 
     if (!in_url && !in_body)

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/url.h"
+#include "net/auth/guess.h"
 #include "net/query.h"
 #include "secret/conceal.h"
 
@@ -111,7 +112,7 @@ static bool is_own(const struct builder *builder, const char *url)
 
 static bool is_secret(const void *secrets, const struct pair *pair)
 {
-    return conceal_needed(secrets, pair->text);
+    return secrets_given_away(secrets, pair->text);
 }
 
 /* The table's url and params. */
@@ -137,7 +138,7 @@ static bool build_first(const struct builder *builder, struct query *query)
 
     VALUE_FOR_EACH(param, params) {
         if (!withhold ||
-            !conceal_needed(builder->bindings.secrets, json_plain(builder->arena, param)))
+            !secrets_given_away(builder->bindings.secrets, json_plain(builder->arena, param)))
             query_set(query, param->name.data, param);
     }
     return true;
@@ -260,6 +261,9 @@ bool request_build(const struct request_spec *spec, const struct request *reques
     struct builder builder = {spec, request, request->bindings, site, is_tables, arena, err};
     const struct value *headers = NULL;
 
+    if (site->guessed_from != spec)
+        guesses_register(spec, site->secrets);
+    site->guessed_from = spec;
     *built =
         (struct built_request){.method = spec->method, .headers = value_new(arena, VALUE_OBJECT)};
     if (!unseal(&builder, &builder.bindings.cursor) ||

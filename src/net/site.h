@@ -19,6 +19,7 @@ struct site {
     size_t mirror_count; /* so many of the first homes stand in for each other */
     int preferred;       /* the mirror to use; -1 until one has failed */
     bool has_url;        /* site_add_url was called */
+    const struct request_spec *guessed_from; /* whose guessed secrets were last registered */
     struct arena arena;
 };
 

@@ -15,15 +15,7 @@ bool conceal_needed(const struct secrets *secrets, struct text text)
 
 void conceal_register(struct secrets *secrets, const char *label, struct text value)
 {
-    AUTO(buffer_done) struct buffer concealed = {0};
-
-    secrets_conceal(secrets, value, &concealed);
-
-    struct text shown = buffer_text(&concealed);
-    bool is_placeholder = text_starts(shown, "{{") && !text_equal(shown, value) &&
-                          strstr(shown.data, "}}") == shown.data + shown.length - 2;
-
-    if (value.length > 0 && !is_placeholder)
+    if (!secrets_is_declared(secrets, value))
         secrets_add(secrets, label, value);
 }
 
@@ -35,9 +27,12 @@ const char *conceal_basic(struct secrets *secrets, const char *label, struct tex
 
     conceal_register(secrets, arena_printf(arena, "%s.basic", label), text_of(encoded));
 
-    /* With no password, the name is an API key. */
-    conceal_register(secrets, arena_printf(arena, "%s.password", label),
-                     password.length > 0 ? password : username);
+    /* With no password, the name may be an API key. */
+    label = arena_printf(arena, "%s.password", label);
+    if (password.length > 0)
+        conceal_register(secrets, label, password);
+    else
+        secrets_guess(secrets, label, username);
     return arena_printf(arena, "Basic %s", encoded);
 }
 
@@ -80,15 +75,24 @@ void conceal_label(const struct secrets *secrets, const char *method, const char
     add_head(out, buffer_text(&concealed), LABEL_BYTES);
 }
 
-void conceal_excerpt(const struct secrets *secrets, struct text body, struct buffer *out)
+void conceal_line(const struct secrets *secrets, struct text text, struct buffer *out)
+{
+    AUTO(buffer_done) struct buffer concealed = {0};
+
+    secrets_conceal(secrets, text, &concealed);
+    buffer_add_printable(out, buffer_text(&concealed));
+}
+
+const char *conceal_quote(const struct secrets *secrets, struct text text, struct arena *arena)
 {
     AUTO(buffer_done) struct buffer concealed = {0};
     AUTO(buffer_done) struct buffer line = {0};
+    AUTO(buffer_done) struct buffer quote = {0};
 
-    body = text_head(body, EXCERPT_SOURCE_BYTES);
-    if (text_contains(body, TEXT("\0"))) /* binary, or an encoding in which no secret is found */
-        return;
-    secrets_conceal(secrets, body, &concealed);
+    text = text_head(text_trim(text), EXCERPT_SOURCE_BYTES);
+    if (text_contains(text, TEXT("\0"))) /* binary, or an encoding in which no secret is found */
+        return "";
+    secrets_conceal(secrets, text, &concealed);
 
     struct text rest = text_trim(buffer_text(&concealed));
 
@@ -100,8 +104,15 @@ void conceal_excerpt(const struct secrets *secrets, struct text body, struct buf
         if (rest.length > 0)
             buffer_add_char(&line, ' ');
     }
-    if (line.length > 0) {
-        buffer_add_string(out, ": ");
-        add_head(out, buffer_text(&line), EXCERPT_BYTES);
-    }
+    add_head(&quote, buffer_text(&line), EXCERPT_BYTES);
+    return arena_copy(arena, buffer_text(&quote)).data;
+}
+
+void conceal_excerpt(const struct secrets *secrets, struct text body, struct buffer *out)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    const char *quote = conceal_quote(secrets, body, &arena);
+
+    if (*quote)
+        buffer_printf(out, ": %s", quote);
 }

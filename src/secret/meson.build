@@ -1,5 +1,6 @@
 sources += files(
   'conceal.c',
   'encodings.c',
+  'names.c',
   'secrets.c',
 )

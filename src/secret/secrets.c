@@ -5,9 +5,16 @@
 #include "secret/encodings.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <strings.h>
 
-enum { LONG_ENOUGH = 8, KEPT_PER_LABEL = 8, MAX_SECRET_FILE = 1024 * 1024 };
+enum {
+    LONG_ENOUGH = 8,    /* bytes, for a value not to turn up by chance */
+    SHORTEST_GUESS = 4, /* bytes; less is a flag or a symbol, such as token=ETH */
+    LONGEST_GAP = 8,    /* bytes between a name and its value */
+    KEPT_PER_LABEL = 8,
+    MAX_SECRET_FILE = 1024 * 1024,
+};
 
 /* A brace of the server's that would otherwise open a placeholder. */
 #define SEALED_BRACE "{{'{'}}"
@@ -18,6 +25,13 @@ struct secret {
     struct text value;
     struct text anchor; /* its longest run of letters and digits, which no escaping changes */
     bool lent;          /* secrets_get gave it out, so it must stay */
+    bool guessed;
+
+    /* Only for a guessed setting. Two tables may have different values under one name, so what is
+     * sealed tells them apart by a tag: "#" and 24 bits of the value's hash. */
+    char *name;
+    char tag[8];
+
     char bytes[];
 };
 
@@ -25,7 +39,8 @@ struct secrets {
     struct secret *newest;
 };
 
-enum purpose { SCRUB, CONCEAL, SEAL };
+/* Each looks for more than the one before it, up to CONCEAL. */
+enum purpose { SCRUB, WITHHOLD, CONCEAL, SEAL };
 
 struct sighting {
     const struct secret *secret;
@@ -45,6 +60,7 @@ static void remove_secret(struct secret **link)
     *link = secret->older;
     explicit_bzero(secret->bytes, secret->value.length);
     free(secret->label);
+    free(secret->name);
     free(secret);
 }
 
@@ -76,7 +92,7 @@ static void forget_stale(struct secret *newest)
     for (struct secret **link = &newest->older; *link;) {
         const struct secret *secret = *link;
 
-        if (!secret->lent && strcmp(secret->label, newest->label) == 0 &&
+        if (!secret->lent && !secret->name && strcmp(secret->label, newest->label) == 0 &&
             (text_equal(secret->value, newest->value) || ++kept > KEPT_PER_LABEL))
             remove_secret(link);
         else
@@ -84,11 +100,8 @@ static void forget_stale(struct secret *newest)
     }
 }
 
-void secrets_add(struct secrets *secrets, const char *label, struct text value)
+static struct secret *push_secret(struct secrets *secrets, const char *label, struct text value)
 {
-    if (value.length == 0)
-        return;
-
     struct secret *secret = memory_zeroed(sizeof(*secret) + value.length + 1);
 
     secret->label = memory_strdup(label);
@@ -96,7 +109,47 @@ void secrets_add(struct secrets *secrets, const char *label, struct text value)
     secret->anchor = longest_plain_run(secret->value);
     secret->older = secrets->newest;
     secrets->newest = secret;
-    forget_stale(secret);
+    return secret;
+}
+
+void secrets_add(struct secrets *secrets, const char *label, struct text value)
+{
+    if (value.length > 0)
+        forget_stale(push_secret(secrets, label, value));
+}
+
+void secrets_guess(struct secrets *secrets, const char *label, struct text value)
+{
+    if (value.length == 0)
+        return;
+    secrets_add(secrets, label, value);
+    secrets->newest->guessed = true;
+}
+
+/* A label ends at any of these in a placeholder. */
+static void blank_out_syntax(char *label)
+{
+    for (char *at = label; (at = strpbrk(at, "{}|#")); at++)
+        *at = '_';
+}
+
+void secrets_guess_setting(struct secrets *secrets, const char *label, const char *name,
+                           struct text value)
+{
+    if (value.length < SHORTEST_GUESS)
+        return;
+    for (const struct secret *each = secrets->newest; each; each = each->older) {
+        if (each->name && text_equal(each->value, value) &&
+            (value.length >= LONG_ENOUGH || strcmp(each->name, name) == 0))
+            return;
+    }
+
+    struct secret *secret = push_secret(secrets, label, value);
+
+    blank_out_syntax(secret->label);
+    secret->guessed = true;
+    secret->name = memory_strdup(name);
+    snprintf(secret->tag, sizeof(secret->tag), "#%06x", (unsigned)(text_hash(value, 0) & 0xFFFFFF));
 }
 
 void secrets_set(struct secrets *secrets, const char *name, struct text value)
@@ -164,51 +217,103 @@ static bool stands_alone(struct text text, size_t start, size_t end)
            (end == text.length || !is_alphanumeric(text.data[end]));
 }
 
-/* The longest secret that starts at that offset. */
+/* Whether name ends just before start, as in name=, "name": " and name%3D. */
+static bool follows_name(struct text text, size_t start, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (size_t end = start; end >= length && end > 0 && start - end <= LONGEST_GAP;) {
+        if (strncasecmp(text.data + end - length, name, length) == 0)
+            return true;
+        if (end >= 3 && text.data[end - 3] == '%')
+            end -= 3;
+        else if (is_alphanumeric(text.data[--end]))
+            break;
+    }
+    return false;
+}
+
+static bool is_looked_for(const struct secret *secret, enum purpose purpose)
+{
+    if (secret->guessed)
+        return purpose >= CONCEAL;
+    return purpose > SCRUB || secret->value.length >= LONG_ENOUGH;
+}
+
+static bool is_no_accident(const struct secret *secret, struct text text, size_t start, size_t end)
+{
+    return secret->value.length >= LONG_ENOUGH ||
+           (stands_alone(text, start, end) &&
+            (!secret->name || follows_name(text, start, secret->name)));
+}
+
+/* The longest secret that starts at that offset. Of two alike, a declared one is preferred. */
 static bool sight(const struct secrets *secrets, struct text text, size_t at, enum purpose purpose,
                   struct sighting *sighting)
 {
     sighting->length = 0;
     for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
-        bool is_short = secret->value.length < LONG_ENOUGH;
         struct encoding encoding;
 
-        if (!encoding_may_start(secret->value, text.data[at]) || (is_short && purpose == SCRUB))
+        if (!encoding_may_start(secret->value, text.data[at]) || !is_looked_for(secret, purpose))
             continue;
 
         size_t length = encoding_match(secret->value, text_after(text, at), &encoding);
+        bool is_better =
+            length > sighting->length || (length > 0 && length == sighting->length &&
+                                          sighting->secret->guessed && !secret->guessed);
 
-        if (length > sighting->length && (!is_short || stands_alone(text, at, at + length)))
+        if (is_better && is_no_accident(secret, text, at, at + length))
             *sighting = (struct sighting){secret, length, encoding};
     }
     return sighting->length > 0;
 }
 
-static bool may_hold_secret(const struct secrets *secrets, struct text text)
+static bool sight_anywhere(const struct secrets *secrets, struct text text, enum purpose purpose)
 {
-    for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
-        if (secret->value.length >= LONG_ENOUGH && text_contains(text, secret->anchor))
+    struct sighting sighting;
+
+    for (size_t at = 0; at < text.length; at++) {
+        if (sight(secrets, text, at, purpose, &sighting))
             return true;
     }
     return false;
+}
+
+static bool may_need_scrubbing(const struct secrets *secrets, struct text text)
+{
+    for (const struct secret *secret = secrets->newest; secret; secret = secret->older) {
+        if (is_looked_for(secret, SCRUB) && text_contains(text, secret->anchor))
+            return true;
+    }
+    return false;
+}
+
+bool secrets_is_declared(const struct secrets *secrets, struct text text)
+{
+    struct sighting sighting;
+
+    return text.length > 0 && sight(secrets, text, 0, WITHHOLD, &sighting) &&
+           sighting.length == text.length;
 }
 
 bool secrets_are_none(const struct secrets *secrets)
 {
-    return !secrets->newest;
+    const struct secret *secret = secrets->newest;
+
+    while (secret && secret->guessed)
+        secret = secret->older;
+    return !secret;
 }
 
 bool secrets_found(const struct secrets *secrets, struct text text)
 {
-    struct sighting sighting;
+    return secrets && may_need_scrubbing(secrets, text) && sight_anywhere(secrets, text, SCRUB);
+}
 
-    if (!secrets || !may_hold_secret(secrets, text))
-        return false;
-    for (size_t at = 0; at < text.length; at++) {
-        if (sight(secrets, text, at, SCRUB, &sighting))
-            return true;
-    }
-    return false;
+bool secrets_given_away(const struct secrets *secrets, struct text text)
+{
+    return secrets && sight_anywhere(secrets, text, WITHHOLD);
 }
 
 static bool is_link(struct text text)
@@ -229,6 +334,7 @@ static void replace(const struct secrets *secrets, struct text text, enum purpos
 {
     static const struct secrets none;
     size_t copied = 0;
+    size_t start = out->length;
 
     secrets = secrets ? secrets : &none;
     for (size_t at = 0; at < text.length; at = MAX(at + 1, copied)) {
@@ -238,8 +344,11 @@ static void replace(const struct secrets *secrets, struct text text, enum purpos
         if (sight(secrets, text, at, purpose, &sighting)) {
             buffer_add(out, before);
             buffer_printf(out, "{{%s", sighting.secret->label);
-            if (purpose == SEAL)
-                encoding_describe(&sighting.encoding, at > 0 && is_link(text), out);
+            if (purpose == SEAL) {
+                buffer_add_string(out, sighting.secret->tag);
+                encoding_describe(&sighting.encoding, is_link(text_after(buffer_text(out), start)),
+                                  out);
+            }
             buffer_add_string(out, "}}");
             copied = at + sighting.length;
         } else if (purpose == SEAL && would_open_placeholder(secrets, text, at)) {
@@ -253,7 +362,7 @@ static void replace(const struct secrets *secrets, struct text text, enum purpos
 
 void secrets_scrub(const struct secrets *secrets, struct text text, struct buffer *out)
 {
-    if (secrets && may_hold_secret(secrets, text))
+    if (secrets && may_need_scrubbing(secrets, text))
         replace(secrets, text, SCRUB, out);
     else
         buffer_add(out, text);
@@ -269,6 +378,16 @@ void secrets_seal(const struct secrets *secrets, struct text text, struct buffer
     replace(secrets, text, SEAL, out);
 }
 
+/* A guessed setting goes by its tag alone: another table may know the value by another name. */
+static bool answers_to(const struct secret *secret, struct text label)
+{
+    size_t length = strlen(secret->tag);
+
+    if (length == 0)
+        return text_is(label, secret->label);
+    return label.length >= length && text_is(text_after(label, label.length - length), secret->tag);
+}
+
 static bool reveal(const struct secrets *secrets, struct text inside, bool in_link,
                    struct buffer *out, struct error *err)
 {
@@ -280,7 +399,7 @@ static bool reveal(const struct secrets *secrets, struct text inside, bool in_li
         return true;
     }
     for (const struct secret *each = secrets ? secrets->newest : NULL; each; each = each->older) {
-        if (text_is(label, each->label)) {
+        if (answers_to(each, label)) {
             encoding_apply(each->value, text_after(inside, label.length), in_link, out);
             return true;
         }

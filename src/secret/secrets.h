@@ -1,6 +1,10 @@
 /* The secrets that one run knows, and how to keep them out of what it shows and saves. A secret is
  * found as it is, percent-encoded (once or twice, in either case, with + for a space), and with
- * JSON or HTML escapes. */
+ * JSON or HTML escapes.
+ *
+ * A declared secret is one that the job names as {{secret.NAME}} or gives in "auth", or a token.
+ * A guessed secret only looks like one. It is kept out of messages and saved state too, but since
+ * the guess may be wrong, it never changes a record or decides what is sent. */
 #pragma once
 
 #include "base/buffer.h"
@@ -24,17 +28,34 @@ void secrets_set(struct secrets *secrets, const char *name, struct text value);
  * concealed. */
 void secrets_add(struct secrets *secrets, const char *label, struct text value);
 
+/* The same for a guessed secret that a later run gets afresh, such as a session's cookie. */
+void secrets_guess(struct secrets *secrets, const char *label, struct text value);
+
+/* Adds a guessed secret that the job's settings hold under name. It may well be an ordinary word,
+ * so under 8 bytes it counts only straight after name, and under 4 not at all. It is unsealed to
+ * this very value or not at all, whatever else has the same label. */
+void secrets_guess_setting(struct secrets *secrets, const char *label, const char *name,
+                           struct text value);
+
+/* Whether all of text is one declared secret, in any encoding. */
+bool secrets_is_declared(const struct secrets *secrets, struct text text);
+
+/* Whether none is declared, so that no record needs a look. */
 bool secrets_are_none(const struct secrets *secrets);
 
-/* Whether text holds a secret that is long enough (8 bytes) not to be there by chance. Fast: it
- * is run over every page. */
+/* Whether text holds a declared secret that is long enough (8 bytes) not to be there by chance.
+ * Fast: it is run over every page. */
 bool secrets_found(const struct secrets *secrets, struct text text);
 
-/* For data: adds text with those long enough secrets replaced by their placeholders. */
+/* For records: adds text with the secrets that secrets_found finds replaced by placeholders. */
 void secrets_scrub(const struct secrets *secrets, struct text text, struct buffer *out);
 
-/* For messages: the same, but for short secrets too where they stand as a whole word. Conceal
- * before cutting text short, or half a secret will be left. */
+/* For what goes to another origin: like secrets_found, but a short secret counts too where it
+ * stands as a whole word. */
+bool secrets_given_away(const struct secrets *secrets, struct text text);
+
+/* For messages: adds text with all secrets replaced, short and guessed ones too. Conceal before
+ * cutting text short, or half a secret will be left. */
 void secrets_conceal(const struct secrets *secrets, struct text text, struct buffer *out);
 
 /* For links and cursors that are saved: like secrets_conceal, but secrets_unseal gives back the

@@ -1,24 +1,32 @@
 #include "net/auth/cookies.h"
 
-#include "secret/conceal.h"
+#include "secret/names.h"
 
 #include <stdio.h>
 #include <strings.h>
 
-/* Secrets are also taken out of the data, so a cookie such as region=us-east-1 must not be one. */
-static bool may_be_credential(const char *cookie, struct text name, struct text value)
+enum { SHORTEST_CREDENTIAL = 8, RANDOM_LOOKING = 20 }; /* bytes */
+
+struct cookie cookie_parse(const char *text)
 {
-    static const char *const signs[] = {"sess", "sid", "token", "auth", "key"};
-    bool suspect = value.length >= 20 || strcasestr(cookie, "HttpOnly");
+    struct text name = {text, strcspn(text, "=;")};
+    const char *value = text + name.length + strspn(text + name.length, "= \"");
 
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        const char *sign = strcasestr(cookie, signs[i]);
-
-        suspect = suspect || (sign && sign < name.data + name.length);
-    }
-    return suspect && value.length >= 8;
+    return (struct cookie){
+        .name = name,
+        .value = text_trim((struct text){value, strcspn(value, ";\"")}),
+        .http_only = strcasestr(text, "HttpOnly") != NULL,
+    };
 }
 
+bool cookie_may_be_credential(struct cookie cookie)
+{
+    return cookie.value.length >= SHORTEST_CREDENTIAL &&
+           (cookie.http_only || cookie.value.length >= RANDOM_LOOKING ||
+            name_suggests_credential(cookie.name, NAME_OF_COOKIE));
+}
+
+/* Saved links hold these labels, so they must not change. */
 static const char *label_for(struct cookie_labels *labels, struct text name)
 {
     char label[sizeof(labels->names[0])];
@@ -44,14 +52,9 @@ void cookies_register(struct cookie_labels *labels, const struct response *respo
         if (strcasecmp(header->name, "Set-Cookie") != 0)
             continue;
 
-        struct text name = {header->value, strcspn(header->value, "=;")};
-        const char *start = name.data + name.length;
+        struct cookie cookie = cookie_parse(header->value);
 
-        start += strspn(start, "= \"");
-
-        struct text value = text_trim((struct text){start, strcspn(start, ";\"")});
-
-        if (may_be_credential(header->value, name, value))
-            conceal_register(secrets, label_for(labels, name), value);
+        if (cookie_may_be_credential(cookie))
+            secrets_guess(secrets, label_for(labels, cookie.name), cookie.value);
     }
 }

@@ -1,8 +1,19 @@
-/* Makes a login's cookies known as secrets. */
+/* Tells which cookies may be credentials, and makes those known as guessed secrets. */
 #pragma once
 
 #include "base/response.h"
 #include "secret/secrets.h"
+
+struct cookie {
+    struct text name, value;
+    bool http_only;
+};
+
+/* Reads the first "name=value" of a Cookie or Set-Cookie header's value, which it borrows. */
+struct cookie cookie_parse(const char *text);
+
+/* Not every cookie is one: region=us-east-1 would only be blanked out of messages. */
+bool cookie_may_be_credential(struct cookie cookie);
 
 /* Cookies of further names share one label. */
 #define COOKIES_MAX_LABELS 32

@@ -168,3 +168,101 @@ def test_a_link_gets_the_jobs_key_but_no_other_parameter(pawl, serve):
     pawl.table(server.url, params={"state": "all", "key": "{{secret.PASSWORD}}"})
     pawl.run()
     assert server.targets[1] == f"/?page=2&key={PASSWORD}"
+
+
+def test_only_a_declared_secret_is_replaced_in_a_record(pawl, serve):
+    welcome = status(200, Set_Cookie="user=alice.smith; HttpOnly")
+    record = {"id": "alice.smith", "note": f"alice.smith holds ethereum and {PASSWORD}"}
+    server = serve(script(welcome, [record]))
+    auth = {"type": "login", "request": {"url": "/login", "form": {"pw": "{{secret.PASSWORD}}"}}}
+    pawl.table("/", base_url=server.url, auth=auth, params={"token": "ethereum"})
+    pawl.run()
+    note = "alice.smith holds ethereum and {{secret.PASSWORD}}"
+    assert pawl.query("SELECT id, note FROM items") == [("alice.smith", note)]
+
+
+def test_a_user_without_a_password_stays_in_records(pawl, serve):
+    server = serve(script([{"id": 1, "owner": "alice.smith"}]))
+    pawl.table(server.url.replace("//", "//alice.smith@"))
+    pawl.run()
+    assert pawl.column("SELECT owner FROM items") == ["alice.smith"]
+
+
+UNDECLARED = {
+    "variable": {"params": {"api_key": "{{env.KEY}}"}},
+    "variable by its own name": {"params": {"k": "{{env.KEY}}"}},
+    "params": {"params": {"api_key": KEY}},
+    "query": {"url": "/?api_key=" + quote(KEY, safe="")},
+    "header": {"headers": {"X-Api-Key": KEY}},
+    "authorization": {"headers": {"Authorization": f"Token {KEY}"}},
+    "cookie header": {"headers": {"Cookie": f"lang=en; session={KEY}"}},
+    "form": {"form": {"password": KEY}},
+    "body": {"body": {"auth": {"apiKey": KEY}}},
+    "login": {"auth": {"type": "login", "request": {"url": "/login", "form": {"password": KEY}}}},
+    "login's cookie": {"auth": {"type": "login", "request": {"url": "/login"}}},
+}
+
+
+@pytest.mark.parametrize("place", UNDECLARED)
+def test_an_undeclared_key_is_written_nowhere_and_a_saved_link_gets_it_back(pawl, serve, place):
+    link = "/?page=2&api_key=" + quote(KEY, safe="")
+
+    def handler(request):
+        if request.path == "/login":
+            return status(200, Set_Cookie=f"sid={KEY if 'cookie' in place else 0}")
+        if "page" in request.query:
+            return second_page
+        return status(200, [{"id": 1, "note": "one"}], Link=f'<{link}>; rel="next"')
+
+    server = serve(handler)
+    second_page = status(400, f"no {KEY} at {link}")
+    pawl.table(**{"url": "/", "base_url": server.url, **UNDECLARED[place]})
+    outputs = every_output(pawl, expect=76)
+    assert "no {{" in outputs[0].stderr and "page=2" in pawl.cursor_file.read_text()
+    assert files_holding(pawl, outputs, KEY) <= {"job.json"}
+    second_page = [{"id": 2}]
+    server.requests.clear()
+    pawl.run()
+    assert [target for target in server.targets if target != "/login"] == [link]
+    assert pawl.ids() == [1, 2]
+
+
+def test_tables_with_different_values_under_one_name_resume_with_their_own(pawl, serve):
+    def handler(request):
+        link = f'</?page=2&token={request.query["token"]}>; rel="next"'
+        return status(400) if "page" in request.query else status(200, ROW, Link=link)
+
+    server = serve(handler)
+    coins = ["ETH", "USDC", "ethereum", "dogecoin"]
+    pawl.job({coin: {"params": {"token": coin}} for coin in coins}, url=server.url, key="id")
+    pawl.run(expect=76)
+    server.handler = script([{"id": 2}])
+    server.requests.clear()
+    for coin in coins:
+        pawl.run("--table", coin)
+    assert server.targets == [f"/?page=2&token={coin}" for coin in coins]
+
+
+@pytest.mark.parametrize("coin, shown", [("ETH", "ETH"), ("USDC", "{{job.token}}")])
+def test_a_short_guess_leaves_messages_readable(pawl, serve, coin, shown):
+    pawl.table(serve(script(status(400, f"{coin} is not listed"))).url, params={"token": coin})
+    assert f"?token={shown}: HTTP 400: {coin} is not listed" in pawl.run(expect=76).stderr
+
+
+def test_a_guess_does_not_stop_a_request_to_another_origin(pawl, serve):
+    other = serve(script(ROW))
+    home = serve(script(status(302, Location=other.url + "/?token=ethereum")))
+    pawl.table(home.url, params={"token": "ethereum"})
+    pawl.run()
+    assert other.targets == ["/?token=ethereum"]
+
+
+def test_a_link_that_was_saved_with_a_cookies_placeholder_gets_the_new_cookie(pawl, serve):
+    welcomes = [status(200, Set_Cookie=f"my.sid=session/{number}") for number in (1, 2)]
+    first = status(200, ROW, Link='</?page=2&s=session%2F1>; rel="next"')
+    server = serve(script(welcomes[0], first, welcomes[1], [{"id": 2}]))
+    pawl.table("/", base_url=server.url, auth={"type": "login", "request": {"url": "/login"}})
+    pawl.run("--max-pages", 1, expect=75)
+    assert '/?page=2&s={{cookie.my_sid}}"' in pawl.cursor_file.read_text()
+    pawl.run()
+    assert server.targets[3] == "/?page=2&s=session%2F2"

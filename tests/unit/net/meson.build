@@ -1,1 +1,1 @@
-unit_tests = ['host', 'inflate', 'net', 'pace', 'robots', 'wait_hints']
+unit_tests = ['credentials', 'host', 'inflate', 'net', 'pace', 'robots', 'wait_hints']

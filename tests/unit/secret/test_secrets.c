@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/url.h"
+#include "secret/conceal.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -143,8 +144,91 @@ START_TEST(sealing_hides_any_secret_and_loses_nothing)
     }
 }
 
+static struct secrets *guessing(const char *name, const char *value)
+{
+    struct secrets *secrets = secrets_new();
+
+    secrets_guess_setting(secrets, arena_printf(&arena, "job.%s", name), name, text_of(value));
+    return secrets;
+}
+
+START_TEST(a_guess_is_concealed_but_changes_no_record_and_withholds_nothing)
+{
+    AUTO(secrets_free_at) struct secrets *secrets = guessing("key", "alice.smith");
+
+    secrets_guess(secrets, "cookie.user", TEXT("bob.miller"));
+    assert_gives(secrets_conceal, secrets, "alice.smith bob.miller", "{{job.key}} {{cookie.user}}");
+    ck_assert(secrets_are_none(secrets) && conceal_needed(secrets, TEXT("W/alice.smith")));
+    secrets_add(secrets, "token", TEXT("the-token"));
+    ck_assert(!secrets_found(secrets, TEXT("alice.smith bob.miller")));
+    ck_assert(!secrets_given_away(secrets, TEXT("alice.smith bob.miller")));
+    assert_gives(secrets_scrub, secrets, "alice.smith the-token", "alice.smith {{token}}");
+}
+
+START_TEST(a_value_that_is_guessed_and_declared_counts_as_declared)
+{
+    AUTO(secrets_free_at) struct secrets *secrets = guessing("key", "both-at-once");
+
+    conceal_register(secrets, "auth.token", TEXT("both-at-once"));
+    secrets_guess(secrets, "cookie.t", TEXT("both-at-once"));
+    assert_gives(secrets_scrub, secrets, "both-at-once", "{{auth.token}}");
+    assert_gives(secrets_seal, secrets, "both-at-once", "{{auth.token}}");
+}
+
+START_TEST(a_short_guess_counts_only_after_its_name)
+{
+    AUTO(secrets_free_at) struct secrets *secrets = guessing("token", "USDC");
+
+    secrets_guess_setting(secrets, "job.token", "token", TEXT("ETH"));
+    assert_gives(secrets_conceal, secrets, "no USDC at /USDC?token=USDC&to=USDC&token=ETH",
+                 "no USDC at /USDC?token={{job.token}}&to=USDC&token=ETH");
+    assert_gives(secrets_conceal, secrets, "\"token\": \"USDC\" token%3DUSDC token=USDCe",
+                 "\"token\": \"{{job.token}}\" token%3D{{job.token}} token=USDCe");
+}
+
+START_TEST(a_guessed_setting_is_unsealed_to_the_same_value_or_not_at_all)
+{
+    AUTO(secrets_free_at) struct secrets *before = guessing("token", "ethereum");
+    AUTO(secrets_free_at) struct secrets *after = guessing("token", "dogecoin");
+    AUTO(buffer_done) struct buffer out = {0};
+    const char *sealed = through(secrets_seal, before, "http://ethereum/?token=ethereum");
+
+    ck_assert(!strstr(sealed, "ethereum"));
+    ck_assert(!secrets_unseal(after, text_of(sealed), &out, &err));
+    secrets_guess_setting(after, "job.key", "key", TEXT("ethereum"));
+    for (int i = 1000; i < 1100; i++)
+        secrets_guess_setting(after, "job.key", "key", text_of(arena_printf(&arena, "%d", i)));
+    assert_gives(unseal, after, sealed, "http://ethereum/?token=ethereum");
+}
+
+START_TEST(a_guess_that_covers_the_scheme_or_has_an_odd_name_is_sealed_without_loss)
+{
+    AUTO(secrets_free_at) struct secrets *secrets = guessing("}}|auth", "http://h/a");
+    const char *link = "http://h/a?from=http%3A%2F%2Fh%2Fa";
+
+    assert_gives(unseal, secrets, through(secrets_seal, secrets, link), link);
+}
+
+START_TEST(a_quote_is_one_short_line_without_secrets)
+{
+    AUTO(secrets_free_at) struct secrets *secrets = knowing("two  words");
+    const char *line = conceal_quote(secrets, TEXT(" a\n\tb\033 two  words "), &arena);
+    const char *cut =
+        conceal_quote(secrets, text_of(arena_printf(&arena, "%0297dtwo  words", 0)), &arena);
+
+    ck_assert_str_eq(line, "a b\\x1b {{secret.K}}");
+    ck_assert_str_eq(cut + 297, "{{s...");
+    ck_assert(!*conceal_quote(secrets, TEXT("t\0w\0o\0"), &arena));
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_guess_is_concealed_but_changes_no_record_and_withholds_nothing);
+    tcase_add_test(tests, a_value_that_is_guessed_and_declared_counts_as_declared);
+    tcase_add_test(tests, a_short_guess_counts_only_after_its_name);
+    tcase_add_test(tests, a_guessed_setting_is_unsealed_to_the_same_value_or_not_at_all);
+    tcase_add_test(tests, a_guess_that_covers_the_scheme_or_has_an_odd_name_is_sealed_without_loss);
+    tcase_add_test(tests, a_quote_is_one_short_line_without_secrets);
     tcase_add_loop_test(tests, finds_and_restores_each_encoding, 0, COUNT_OF(encodings));
     tcase_add_test(tests, a_short_secret_counts_only_as_a_word_and_not_in_data);
     tcase_add_test(tests, a_saved_link_takes_the_new_secret_encoded);
