@@ -2,6 +2,7 @@ libraries += cc.find_library('resolv') # for base64
 
 sources += files(
   'arena.c',
+  'body_stream.c',
   'buffer.c',
   'clock.c',
   'duration.c',

@@ -3,23 +3,42 @@
 #include "base/memory.h"
 
 #include <limits.h>
-#include <strings.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
+
+#define GZIP_SIGNATURE "\x1f\x8b\x08"
 
 enum {
     MAX_CODINGS = 3,
     GZIP_WINDOW = MAX_WBITS + 16,
     ZLIB_WINDOW = MAX_WBITS,
     RAW_WINDOW = -MAX_WBITS,
-    USUAL_RATIO = 6,
+    HEAD_BYTES = sizeof(GZIP_SIGNATURE) - 1,
+    PIECE_BYTES = 64 * 1024,
 };
 
-static bool is_gzip(struct text bytes)
-{
-    return text_starts(bytes, "\x1f\x8b\x08");
-}
+enum coding { CODING_GZIP, CODING_DEFLATE, CODING_GZIP_OR_NONE, CODING_UNKNOWN };
+
+/* Undoes one coding. */
+struct layer {
+    struct body_stream stream;
+    struct body_stream *next;
+    struct response *response;
+    enum coding coding;
+    size_t room; /* what is left of the limit */
+    enum {
+        LAYER_STARTING, /* gathers head, which shows the format */
+        LAYER_PASSING,  /* the bytes are not compressed */
+        LAYER_INFLATING,
+        LAYER_AFTER_MEMBER, /* another gzip member or padding may follow */
+        LAYER_PADDING,
+    } state;
+    char head[HEAD_BYTES];
+    size_t head_length;
+    z_stream zlib;
+    char *piece; /* PIECE_BYTES for zlib's output; NULL until zlib is set up */
+};
 
 /* "deflate" means zlib's format, but some servers send the bare stream. */
 static int deflate_window(struct text bytes)
@@ -32,99 +51,162 @@ static int deflate_window(struct text bytes)
 }
 
 /* Tape and block tools pad files with NULs, and some servers add a line end. */
-static bool is_padding(struct text rest)
+static bool is_padding(char byte)
 {
-    while (rest.length > 0 && rest.data[0] == '\0')
-        rest = text_after(rest, 1);
-    return text_trim(rest).length == 0;
+    return byte == '\0' || text_trim((struct text){&byte, 1}).length == 0;
 }
 
-static enum inflate_result inflate_all(z_stream *stream, struct text in, size_t limit,
-                                       struct buffer *out)
+/* Takes from the start of in what belongs to the current member. */
+static enum stream_result inflate_member(struct layer *layer, struct text *in)
 {
-    for (;;) {
-        /* One byte past the limit shows that there is more. */
-        size_t allowed = limit - out->length + 1;
-        size_t wanted = out->capacity > 0 ? 1 : in.length * USUAL_RATIO + 1;
+    z_stream *zlib = &layer->zlib;
+    uInt offered = (uInt)MIN(in->length, UINT_MAX);
+    int status = Z_OK;
 
-        if (!buffer_try_reserve(out, MIN(wanted, allowed)))
-            return INFLATE_NO_MEMORY;
+    zlib->next_in = (const Bytef *)in->data;
+    zlib->avail_in = offered;
+    do {
+        zlib->next_out = (Bytef *)layer->piece;
+        zlib->avail_out = PIECE_BYTES;
+        status = inflate(zlib, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+            return status == Z_MEM_ERROR ? STREAM_NO_MEMORY : STREAM_DAMAGED;
 
-        uInt offered = (uInt)MIN(in.length, UINT_MAX);
-        uInt room = (uInt)MIN(MIN(out->capacity - out->length - 1, allowed), UINT_MAX);
+        struct text piece = {layer->piece, PIECE_BYTES - zlib->avail_out};
 
-        stream->next_in = (const Bytef *)in.data;
-        stream->avail_in = offered;
-        stream->next_out = (Bytef *)out->data + out->length;
-        stream->avail_out = room;
+        if (piece.length > layer->room)
+            return STREAM_TOO_LARGE;
+        layer->room -= piece.length;
 
-        int status = inflate(stream, Z_NO_FLUSH);
+        enum stream_result result = layer->next->write(layer->next, piece);
 
-        in = text_after(in, offered - stream->avail_in);
-        buffer_extend(out, room - stream->avail_out);
-        if (out->length > limit)
-            return INFLATE_TOO_LARGE;
-        if (status == Z_STREAM_END && is_padding(in))
-            return INFLATE_DONE;
-        if (status == Z_STREAM_END)
-            status = inflateReset(stream); /* another member follows */
-        if (status == Z_BUF_ERROR)
-            return INFLATE_CUT_SHORT;
-        if (status != Z_OK)
-            return status == Z_MEM_ERROR ? INFLATE_NO_MEMORY : INFLATE_DAMAGED;
+        if (result != STREAM_OK)
+            return result;
+    } while (status == Z_OK && zlib->avail_out == 0);
+    *in = text_after(*in, offered - zlib->avail_in);
+    if (status == Z_STREAM_END)
+        layer->state = LAYER_AFTER_MEMBER;
+    return STREAM_OK;
+}
+
+/* For any state but LAYER_STARTING. */
+static enum stream_result take(struct layer *layer, struct text in)
+{
+    enum stream_result result = STREAM_OK;
+
+    if (layer->state == LAYER_PASSING)
+        return layer->next->write(layer->next, in);
+    while (in.length > 0 && result == STREAM_OK) {
+        if (layer->state == LAYER_INFLATING) {
+            result = inflate_member(layer, &in);
+        } else if (is_padding(in.data[0])) {
+            layer->state = LAYER_PADDING;
+            in = text_after(in, 1);
+        } else if (layer->state == LAYER_AFTER_MEMBER && inflateReset(&layer->zlib) == Z_OK) {
+            layer->state = LAYER_INFLATING;
+        } else {
+            result = STREAM_DAMAGED;
+        }
     }
-}
-
-static enum inflate_result inflate_layer(struct response *response, int window, size_t limit)
-{
-    struct buffer inflated = {0};
-    z_stream stream = {0};
-
-    if (inflateInit2(&stream, window) != Z_OK)
-        return INFLATE_NO_MEMORY;
-
-    enum inflate_result result =
-        inflate_all(&stream, buffer_text(&response->body), MIN(limit, SIZE_MAX / 2), &inflated);
-
-    inflateEnd(&stream);
-    buffer_done(&response->body);
-    response->body = inflated;
-    response->framed = result == INFLATE_DONE;
     return result;
 }
 
-static enum inflate_result undo_coding(struct response *response, const char *coding, size_t limit)
+static enum stream_result start(struct layer *layer)
 {
-    if (strcasecmp(coding, "gzip") == 0 || strcasecmp(coding, "x-gzip") == 0)
-        return inflate_layer(response, GZIP_WINDOW, limit);
-    if (strcasecmp(coding, "deflate") == 0)
-        return inflate_layer(response, deflate_window(buffer_text(&response->body)), limit);
-    if (strcasecmp(coding, "br") == 0 || strcasecmp(coding, "zstd") == 0 ||
-        strcasecmp(coding, "compress") == 0)
-        return INFLATE_UNKNOWN_CODING;
-    /* "identity", or a charset that was put in the wrong header. */
-    return INFLATE_DONE;
+    struct text head = {layer->head, layer->head_length};
+    int window = layer->coding == CODING_DEFLATE ? deflate_window(head) : GZIP_WINDOW;
+
+    if (layer->coding == CODING_UNKNOWN)
+        return STREAM_UNKNOWN_CODING;
+    if (layer->coding == CODING_GZIP_OR_NONE && !text_is(head, GZIP_SIGNATURE)) {
+        layer->state = LAYER_PASSING;
+    } else if (inflateInit2(&layer->zlib, window) == Z_OK) {
+        layer->state = LAYER_INFLATING;
+        layer->piece = memory_check(malloc(PIECE_BYTES));
+    } else {
+        return STREAM_NO_MEMORY;
+    }
+    return take(layer, head);
 }
 
-enum inflate_result inflate_body(struct response *response, size_t limit)
+static enum stream_result write_layer(struct body_stream *stream, struct text bytes)
 {
-    if (response->body.length == 0 && response->framed)
-        return INFLATE_DONE;
+    struct layer *layer = (struct layer *)stream;
 
+    if (layer->state != LAYER_STARTING)
+        return take(layer, bytes);
+    for (; bytes.length > 0 && layer->head_length < HEAD_BYTES; bytes = text_after(bytes, 1))
+        layer->head[layer->head_length++] = bytes.data[0];
+    if (layer->head_length < HEAD_BYTES)
+        return STREAM_OK;
+
+    enum stream_result result = start(layer);
+
+    return result == STREAM_OK ? take(layer, bytes) : result;
+}
+
+static enum stream_result finish_layer(struct body_stream *stream)
+{
+    struct layer *layer = (struct layer *)stream;
+
+    /* A reply with no body, such as a 304, may still name the coding that a body would have. */
+    bool has_no_body = layer->head_length == 0 && layer->response->framed;
+    enum stream_result result =
+        layer->state == LAYER_STARTING && !has_no_body ? start(layer) : STREAM_OK;
+
+    if (result != STREAM_OK)
+        return result;
+    if (layer->state == LAYER_INFLATING)
+        return STREAM_CUT_SHORT;
+    layer->response->framed |= layer->state != LAYER_PASSING;
+    return layer->next->finish(layer->next);
+}
+
+static void release_layer(struct body_stream *stream)
+{
+    struct layer *layer = (struct layer *)stream;
+
+    if (layer->piece)
+        inflateEnd(&layer->zlib);
+    body_stream_free(layer->next);
+    free(layer->piece);
+    free(layer);
+}
+
+static struct body_stream *add_layer(struct response *response, enum coding coding, size_t limit,
+                                     struct body_stream *next)
+{
+    struct layer *layer = memory_zeroed(sizeof(*layer));
+
+    *layer = (struct layer){
+        .stream = {write_layer, finish_layer, release_layer},
+        .next = next,
+        .response = response,
+        .coding = coding,
+        .room = limit,
+    };
+    return &layer->stream;
+}
+
+struct body_stream *inflate_stream(struct response *response, size_t limit,
+                                   struct body_stream *next)
+{
     AUTO(free_at) char *list = memory_strdup(response_header(response, "Content-Encoding"));
-    enum inflate_result result = INFLATE_DONE;
-    const char *codings[MAX_CODINGS];
-    size_t count = 0;
+    struct body_stream *first = add_layer(response, CODING_GZIP_OR_NONE, limit, next);
+    int count = 0;
 
-    for (char *rest = list, *coding; (coding = strsep(&rest, ", \t"));) {
-        if (coding[0] && count == MAX_CODINGS)
-            return INFLATE_UNKNOWN_CODING;
-        if (coding[0])
-            codings[count++] = coding;
+    /* The header lists the codings as they were applied, so each is undone before the previous.
+     * Any other word is "identity", or a charset that was put in the wrong header. */
+    for (char *rest = list, *word; count <= MAX_CODINGS && (word = strsep(&rest, ", \t"));) {
+        struct text name = text_of(word);
+
+        count += name.length > 0;
+        if (count > MAX_CODINGS || text_is_among(name, " br zstd compress "))
+            first = add_layer(response, CODING_UNKNOWN, limit, first);
+        else if (text_is_among(name, " gzip xgzip "))
+            first = add_layer(response, CODING_GZIP, limit, first);
+        else if (text_is_word(name, "deflate"))
+            first = add_layer(response, CODING_DEFLATE, limit, first);
     }
-    while (count > 0 && result == INFLATE_DONE)
-        result = undo_coding(response, codings[--count], limit);
-    if (result == INFLATE_DONE && is_gzip(buffer_text(&response->body)))
-        result = inflate_layer(response, GZIP_WINDOW, limit);
-    return result;
+    return first;
 }

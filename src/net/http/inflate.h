@@ -1,17 +1,11 @@
-/* Decompresses bodies. libcurl could, but does not tell whether a stream reached its end. */
+/* Decompresses bodies as they arrive. libcurl could, but does not tell whether the compressed data
+ * reached its end. */
 #pragma once
 
-#include "base/response.h"
+#include "base/body_stream.h"
 
-enum inflate_result {
-    INFLATE_DONE,
-    INFLATE_CUT_SHORT,
-    INFLATE_DAMAGED,
-    INFLATE_TOO_LARGE,
-    INFLATE_NO_MEMORY,
-    INFLATE_UNKNOWN_CODING,
-};
-
-/* Undoes the response's Content-Encoding and then, if the body is a gzip file, that too. The end
- * of a stream proves the body whole, so it sets framed. No stage may give over limit bytes. */
-enum inflate_result inflate_body(struct response *response, size_t limit);
+/* A filter that undoes the response's Content-Encoding and then, if the body is a gzip file, that
+ * too. The end of compressed data proves the body whole, so finishing sets response->framed. No
+ * layer may give over limit bytes. Borrows response, and takes over next. */
+struct body_stream *inflate_stream(struct response *response, size_t limit,
+                                   struct body_stream *next);

@@ -5,35 +5,34 @@
 
 #include <stdlib.h>
 
-static bool refuse_large_body(struct receiver *receiver)
+/* Gives whether the body may go on. */
+static bool check_stream(struct receiver *receiver, enum stream_result result)
 {
-    struct response *response = &receiver->exchange->response;
+    struct exchange *exchange = receiver->exchange;
+    struct response *response = &exchange->response;
 
+    if (result == STREAM_OK)
+        return true;
     receiver->body_unwanted = response->status >= 300;
     if (receiver->body_unwanted)
         buffer_done(&response->body);
-    else
-        exchange_fail(receiver->exchange, 0, PAWL_BAD_DATA,
+    else if (result == STREAM_TOO_LARGE)
+        exchange_fail(exchange, 0, PAWL_BAD_DATA,
                       "the body is larger than max_body (%zu bytes); ask for smaller pages, or "
                       "raise \"max_body\"",
                       receiver->max_body);
+    else if (result == STREAM_NO_MEMORY)
+        exchange_fail(exchange, 0, PAWL_NO_MEMORY,
+                      "there is not enough memory for the body; ask for smaller pages");
+    else if (result == STREAM_UNKNOWN_CODING)
+        exchange_fail(exchange, 0, PAWL_BAD_DATA,
+                      "cannot read Content-Encoding \"%.80s\"; only gzip and deflate may stand in "
+                      "Accept-Encoding",
+                      response_header(response, "Content-Encoding"));
+    else
+        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE, "the compressed body %s",
+                      result == STREAM_CUT_SHORT ? "was cut short" : "is damaged");
     return false;
-}
-
-static bool refuse_for_memory(struct receiver *receiver)
-{
-    exchange_fail(receiver->exchange, 0, PAWL_NO_MEMORY,
-                  "there is not enough memory for the body; ask for smaller pages");
-    return false;
-}
-
-static bool make_room(struct receiver *receiver, size_t extra)
-{
-    struct buffer *body = &receiver->exchange->response.body;
-
-    if (extra > receiver->max_body - body->length)
-        return refuse_large_body(receiver);
-    return buffer_try_reserve(body, extra) || refuse_for_memory(receiver);
 }
 
 /* "HTTP/1.1 200 OK". The headers of an interim response before it are dropped. */
@@ -54,18 +53,27 @@ static bool end_headers(struct receiver *receiver)
     const char *coding = response_header(response, "Transfer-Encoding");
     const char *length = response_header(response, "Content-Length");
 
-    receiver->headers_done = response->status >= 200;
-    if (!receiver->headers_done)
+    if (response->status < 200)
         return true;
-    if (receiver->head_request || response->status == 204 || response->status == 304 ||
+    if (receiver->head_request || response_has_no_content(response) || response->status == 304 ||
         (coding && strcasestr(coding, "chunked"))) {
         response->framed = true;
     } else if (length && length[0] >= '0' && length[0] <= '9') {
         response->framed = true;
         receiver->announced = (size_t)MIN(strtoull(length, NULL, 10), SIZE_MAX);
-        return make_room(receiver, receiver->announced);
     }
+    if (receiver->announced > receiver->max_body)
+        return check_stream(receiver, STREAM_TOO_LARGE);
+    receiver->body = inflate_stream(response, receiver->max_body,
+                                    body_stream_to_memory(response, receiver->announced));
     return true;
+}
+
+/* HTTP forbids these in a trailer, since they have to be known before the body. */
+static bool must_precede_body(struct text name)
+{
+    return text_is_among(name, " contentencoding contentlength contentrange contenttype location "
+                               "transferencoding ");
 }
 
 /* An old way to split a long header: the next line starts with white space. */
@@ -85,6 +93,8 @@ bool receive_header(struct receiver *receiver, struct text line)
     struct response *response = &receiver->exchange->response;
     struct text trimmed = text_trim(line);
     const char *colon = memchr(line.data, ':', line.length);
+    struct text name = {line.data, colon ? (size_t)(colon - line.data) : 0};
+    bool is_trailer = receiver->body != NULL;
 
     receiver->header_bytes += line.length;
     if (receiver->header_bytes > RECEIVE_MAX_HEADER_BYTES ||
@@ -95,23 +105,31 @@ bool receive_header(struct receiver *receiver, struct text line)
         return false;
     }
     if (line.length > 0 && (line.data[0] == '\r' || line.data[0] == '\n'))
-        return receiver->headers_done || end_headers(receiver);
-    if (!receiver->headers_done && text_starts(line, "HTTP/"))
+        return is_trailer || end_headers(receiver);
+    if (!is_trailer && text_starts(line, "HTTP/"))
         begin_response(response, trimmed);
     else if (trimmed.data != line.data)
         continue_header(response, trimmed);
-    else if (colon)
-        response_add_header(response, (struct text){line.data, (size_t)(colon - line.data)},
-                            text_after(line, (size_t)(colon - line.data) + 1));
+    else if (colon && !(is_trailer && must_precede_body(name)))
+        response_add_header(response, name, text_after(line, name.length + 1));
     return true;
+}
+
+static bool refuse_cut_headers(struct receiver *receiver)
+{
+    exchange_fail(receiver->exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
+                  "the response was cut short in its headers");
+    return false;
 }
 
 bool receive_body(struct receiver *receiver, struct text bytes)
 {
-    if (!make_room(receiver, bytes.length))
-        return false;
-    buffer_add(&receiver->exchange->response.body, bytes);
-    return true;
+    if (!receiver->body)
+        return refuse_cut_headers(receiver);
+    if (bytes.length > receiver->max_body - receiver->received)
+        return check_stream(receiver, STREAM_TOO_LARGE);
+    receiver->received += bytes.length;
+    return check_stream(receiver, receiver->body->write(receiver->body, bytes));
 }
 
 /* Ranges in other units are some APIs' way of paging. */
@@ -121,48 +139,25 @@ static bool is_unwanted_part(struct receiver *receiver)
     const char *range = response->status == 206 ? response_header(response, "Content-Range") : NULL;
     const char *slash = range && text_starts(text_of(range), "bytes ") ? strchr(range, '/') : NULL;
 
-    return slash && !receiver->range_request &&
-           strtoull(slash + 1, NULL, 10) != response->body.length;
-}
-
-static void undo_codings(struct receiver *receiver)
-{
-    struct exchange *exchange = receiver->exchange;
-    struct response *response = &exchange->response;
-    enum inflate_result result = inflate_body(response, receiver->max_body);
-
-    if (result == INFLATE_DONE)
-        return;
-    if (response->status >= 300) /* its status is enough */
-        buffer_done(&response->body);
-    else if (result == INFLATE_TOO_LARGE)
-        refuse_large_body(receiver);
-    else if (result == INFLATE_NO_MEMORY)
-        refuse_for_memory(receiver);
-    else if (result == INFLATE_UNKNOWN_CODING)
-        exchange_fail(exchange, 0, PAWL_BAD_DATA,
-                      "cannot read Content-Encoding \"%.80s\"; only gzip and deflate may stand in "
-                      "Accept-Encoding",
-                      response_header(response, "Content-Encoding"));
-    else
-        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE, "the compressed body %s",
-                      result == INFLATE_CUT_SHORT ? "was cut short" : "is damaged");
+    return slash && !receiver->range_request && strtoull(slash + 1, NULL, 10) != receiver->received;
 }
 
 void receive_finish(struct receiver *receiver)
 {
-    struct exchange *exchange = receiver->exchange;
-
     if (receiver->body_unwanted)
         return;
 
     /* libcurl checks the length too, but not beside a Transfer-Encoding such as "identity". */
-    if (!receiver->headers_done)
-        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
-                      "the response was cut short in its headers");
-    else if (exchange->response.body.length < receiver->announced || is_unwanted_part(receiver))
-        exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
+    if (!receiver->body)
+        refuse_cut_headers(receiver);
+    else if (receiver->received < receiver->announced || is_unwanted_part(receiver))
+        exchange_fail(receiver->exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE,
                       "the body was cut short: it has fewer bytes than its headers say");
     else
-        undo_codings(receiver);
+        check_stream(receiver, receiver->body->finish(receiver->body));
+}
+
+void receive_done(struct receiver *receiver)
+{
+    body_stream_free(TAKE(receiver->body));
 }

@@ -1,7 +1,8 @@
-/* Builds a response from header lines and body bytes, within limits. A function that returns false
- * has failed the exchange. */
+/* Builds a response from header lines, and passes its body's bytes to a stream, within limits. A
+ * function that returns false has failed the exchange. */
 #pragma once
 
+#include "base/body_stream.h"
 #include "net/http/exchange.h"
 
 #define RECEIVE_MAX_HEADER_BYTES 262144
@@ -12,9 +13,10 @@ struct receiver {
     size_t max_body;
     bool head_request, range_request;
     size_t header_bytes, header_count;
-    size_t announced; /* by Content-Length */
-    bool headers_done;
-    bool body_unwanted; /* an error page was over max_body, and its status is enough */
+    struct body_stream *body; /* NULL until the final response's headers have ended */
+    size_t announced;         /* by Content-Length */
+    size_t received;          /* of the body, as it came over the wire */
+    bool body_unwanted; /* an error page was too large or unreadable, and its status is enough */
 };
 
 MUST_USE bool receive_header(struct receiver *receiver, struct text line);
@@ -22,5 +24,7 @@ MUST_USE bool receive_header(struct receiver *receiver, struct text line);
 /* Also false, without a failure, once body_unwanted is set. */
 MUST_USE bool receive_body(struct receiver *receiver, struct text bytes);
 
-/* After the last byte: checks that nothing is missing, and inflates the body. */
+/* After the last byte: checks that nothing is missing, and finishes the stream. */
 void receive_finish(struct receiver *receiver);
+
+void receive_done(struct receiver *receiver);

@@ -188,6 +188,7 @@ void transfer_end(struct transfer *transfer)
     if (!transfer)
         return;
     stop(transfer);
+    receive_done(&transfer->receiver);
     easy_clear(transfer->easy);
     curl_slist_free_all(transfer->headers);
     LIST_INSERT_HEAD(&transfer->owner->spare, transfer, link);

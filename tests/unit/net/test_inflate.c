@@ -28,6 +28,26 @@ static struct response encoded(const char *coding, struct text plain, int window
     return response;
 }
 
+/* Passes the response's body through the filter in pieces of that size, and back into it. */
+static enum stream_result inflate_in_pieces(struct response *response, size_t limit, size_t size)
+{
+    AUTO(buffer_done) struct buffer sent = response->body;
+    AUTO(body_stream_free_at)
+    struct body_stream *stream =
+        inflate_stream(response, limit, body_stream_to_memory(response, 0));
+    enum stream_result result = STREAM_OK;
+
+    response->body = (struct buffer){0};
+    for (size_t at = 0; at < sent.length && result == STREAM_OK; at += size)
+        result = stream->write(stream, (struct text){sent.data + at, MIN(size, sent.length - at)});
+    return result == STREAM_OK ? stream->finish(stream) : result;
+}
+
+static enum stream_result inflate_body(struct response *response, size_t limit)
+{
+    return inflate_in_pieces(response, limit, ROOMY);
+}
+
 static const struct {
     const char *coding;
     int window;
@@ -45,9 +65,9 @@ START_TEST(a_stream_is_whole_only_at_its_very_end)
         struct response cut = encoded(codings[_i].coding, plain, codings[_i].window);
 
         buffer_truncate(&cut.body, length);
-        ck_assert_int_ne(inflate_body(&cut, ROOMY), INFLATE_DONE);
+        ck_assert_int_ne(inflate_body(&cut, ROOMY), STREAM_OK);
     }
-    ck_assert_int_eq(inflate_body(&whole, ROOMY), INFLATE_DONE);
+    ck_assert_int_eq(inflate_in_pieces(&whole, ROOMY, 1), STREAM_OK);
     ck_assert(whole.framed && text_equal(buffer_text(&whole.body), plain));
 }
 END_TEST
@@ -62,7 +82,7 @@ START_TEST(a_file_of_several_members_may_be_compressed_again_for_the_wire)
 
     AUTO(response_done) struct response response = encoded("gzip", buffer_text(&file), GZIP);
 
-    ck_assert_int_eq(inflate_body(&response, ROOMY), INFLATE_DONE);
+    ck_assert_int_eq(inflate_in_pieces(&response, ROOMY, (size_t)_i), STREAM_OK);
     ck_assert_str_eq(response.body.data, "one two");
 }
 END_TEST
@@ -72,7 +92,27 @@ START_TEST(a_wrong_checksum_is_noticed)
     AUTO(response_done) struct response response = encoded("gzip", TEXT("[1, 2]"), GZIP);
 
     response.body.data[response.body.length - 5] ^= 1;
-    ck_assert_int_eq(inflate_body(&response, ROOMY), INFLATE_DAMAGED);
+    ck_assert_int_eq(inflate_body(&response, ROOMY), STREAM_DAMAGED);
+}
+END_TEST
+
+START_TEST(text_after_the_padding_is_damage)
+{
+    AUTO(response_done) struct response response = encoded("gzip", TEXT("[1, 2]"), GZIP);
+
+    buffer_add(&response.body, TEXT("\0\n[3]"));
+    ck_assert_int_eq(inflate_body(&response, ROOMY), STREAM_DAMAGED);
+}
+END_TEST
+
+START_TEST(a_plain_body_of_any_length_passes_unchanged)
+{
+    AUTO(response_done) struct response response = {.status = 200};
+    struct text plain = {"\x1f\x8b plain", (size_t)_i};
+
+    buffer_add(&response.body, plain);
+    ck_assert_int_eq(inflate_in_pieces(&response, ROOMY, 2), STREAM_OK);
+    ck_assert(!response.framed && text_equal(buffer_text(&response.body), plain));
 }
 END_TEST
 
@@ -84,10 +124,10 @@ START_TEST(the_limit_counts_inflated_bytes_exactly)
     AUTO(response_done) struct response over = encoded("gzip", plain, GZIP);
     AUTO(response_done) struct response bomb = encoded("gzip", plain, GZIP);
 
-    ck_assert_int_eq(inflate_body(&fits, plain.length), INFLATE_DONE);
+    ck_assert_int_eq(inflate_body(&fits, plain.length), STREAM_OK);
     ck_assert_uint_eq(fits.body.length, plain.length);
-    ck_assert_int_eq(inflate_body(&over, plain.length - 1), INFLATE_TOO_LARGE);
-    ck_assert_int_eq(inflate_body(&bomb, 1000), INFLATE_TOO_LARGE);
+    ck_assert_int_eq(inflate_body(&over, plain.length - 1), STREAM_TOO_LARGE);
+    ck_assert_int_eq(inflate_body(&bomb, 1000), STREAM_TOO_LARGE);
     ck_assert_uint_lt(bomb.body.capacity, 2000);
 }
 END_TEST
@@ -95,7 +135,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_stream_is_whole_only_at_its_very_end, 0, COUNT_OF(codings));
-    tcase_add_test(tests, a_file_of_several_members_may_be_compressed_again_for_the_wire);
+    tcase_add_loop_test(tests, a_file_of_several_members_may_be_compressed_again_for_the_wire, 1,
+                        20);
     tcase_add_test(tests, a_wrong_checksum_is_noticed);
+    tcase_add_test(tests, text_after_the_padding_is_damage);
+    tcase_add_loop_test(tests, a_plain_body_of_any_length_passes_unchanged, 0, 8);
     tcase_add_test(tests, the_limit_counts_inflated_bytes_exactly);
 }
