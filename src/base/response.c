@@ -30,16 +30,38 @@ void response_add_header(struct response *response, struct text name, struct tex
     (*end)->value = arena_copy(&response->arena, text_trim(value)).data;
 }
 
+static const struct header *find_header(const struct header *from, const char *name)
+{
+    while (from && strcasecmp(from->name, name) != 0)
+        from = from->next;
+    return from;
+}
+
+/* The next header after this one that has first's name, but not its value. */
+static const struct header *next_differing(const struct header *header, const struct header *first)
+{
+    do
+        header = find_header(header->next, first->name);
+    while (header && strcmp(header->value, first->value) == 0);
+    return header;
+}
+
 const char *response_header(struct response *response, const char *name)
 {
     AUTO(buffer_done) struct buffer joined = {0};
+    const struct header *first = find_header(response->headers, name);
 
-    for (const struct header *header = response->headers; header; header = header->next) {
-        if (strcasecmp(header->name, name) != 0)
-            continue;
+    for (const struct header *header = first; header; header = next_differing(header, first)) {
         if (joined.length > 0)
             buffer_add_string(&joined, ", ");
         buffer_add_string(&joined, header->value);
     }
-    return joined.data ? arena_copy(&response->arena, buffer_text(&joined)).data : NULL;
+    return first ? arena_copy(&response->arena, buffer_text(&joined)).data : NULL;
+}
+
+bool response_headers_differ(const struct response *response, const char *name)
+{
+    const struct header *first = find_header(response->headers, name);
+
+    return first && next_differing(first, first);
 }

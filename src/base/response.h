@@ -30,5 +30,9 @@ void response_done(struct response *response);
 void response_add_header(struct response *response, struct text name, struct text value);
 
 /* The values of all headers of that name, in any letter case, joined by ", "; NULL if there is
- * none. Lives as long as the response. */
+ * none. A header that only repeats the first, as proxies cause, is left out. Lives as long as the
+ * response. */
 const char *response_header(struct response *response, const char *name);
+
+/* Whether there are headers of that name with differing values. */
+bool response_headers_differ(const struct response *response, const char *name);

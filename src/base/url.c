@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -81,6 +82,41 @@ static void add_for_libcurl(struct buffer *out, const char *link)
     }
 }
 
+/* Some versions of libcurl change the letter case of escapes, and take %2e for a dot. So from the
+ * path on, each % passes through libcurl as %25, which they all leave alone. */
+static void add_with_escapes_hidden(struct buffer *out, const char *link)
+{
+    bool has_host = scheme_length(link) > 0 || text_starts(text_of(link), "//");
+    const char *at = has_host ? url_path(link) : link;
+
+    buffer_add(out, (struct text){link, (size_t)(at - link)});
+    for (const char *percent; (percent = strchr(at, '%')); at = percent + 1) {
+        buffer_add(out, (struct text){at, (size_t)(percent - at)});
+        buffer_add_string(out, "%25");
+    }
+    buffer_add_string(out, at);
+}
+
+static char *reveal_escapes(char *url)
+{
+    char *to = url + (url_path(url) - url);
+
+    for (const char *from = to; *from; from += strncmp(from, "%25", 3) == 0 ? 3 : 1)
+        *to++ = *from;
+    *to = '\0';
+    return url;
+}
+
+/* A link that is only a fragment has always had its escapes put in lower case, and stored keys
+ * depend on that. No server sees a fragment. */
+static void lower_escapes(char *text)
+{
+    for (char *at = text; (at = strchr(at, '%')); at++) {
+        if (isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]))
+            text_lower((struct text){at + 1, 2}, at + 1);
+    }
+}
+
 static char *copy_part(CURLU *url, CURLUPart part, unsigned flags)
 {
     AUTO(curl_free_at) char *value = NULL;
@@ -105,7 +141,10 @@ static bool clear_part(CURLU *url, CURLUPart part)
 
 static bool set_relative(CURLU *url, const char *base, const char *link)
 {
-    if (!base || !set_web_url(url, base) || !clear_part(url, CURLUPART_USER) ||
+    AUTO(buffer_done) struct buffer hidden = {0};
+
+    add_with_escapes_hidden(&hidden, base ? base : "");
+    if (!base || !set_web_url(url, buffer_string(&hidden)) || !clear_part(url, CURLUPART_USER) ||
         !clear_part(url, CURLUPART_PASSWORD) || !clear_part(url, CURLUPART_FRAGMENT))
         return false;
 
@@ -122,14 +161,19 @@ char *url_resolve(const char *base, struct text link)
     AUTO(curl_url_cleanup_at) CURLU *url = memory_check(curl_url());
     AUTO(buffer_done) struct buffer tidied = {0};
     AUTO(buffer_done) struct buffer escaped = {0};
+    AUTO(buffer_done) struct buffer hidden = {0};
 
     add_tidied(&tidied, text_trim(link));
     add_for_libcurl(&escaped, buffer_string(&tidied));
+    if (text_starts(buffer_text(&escaped), "#"))
+        lower_escapes(escaped.data);
+    add_with_escapes_hidden(&hidden, buffer_string(&escaped));
 
-    const char *ready = buffer_string(&escaped);
+    const char *ready = buffer_string(&hidden);
     bool valid = scheme_length(ready) ? set_web_url(url, ready) : set_relative(url, base, ready);
+    char *resolved = valid ? copy_part(url, CURLUPART_URL, 0) : NULL;
 
-    return valid ? copy_part(url, CURLUPART_URL, 0) : NULL;
+    return resolved ? reveal_escapes(resolved) : NULL;
 }
 
 char *url_origin(const char *url)

@@ -5,8 +5,8 @@
 
 /* Resolves a link found at base (which may be NULL) as a browser would: spaces and non-ASCII are
  * escaped, an empty link is base itself, base's user and password are not inherited, and what is
- * already escaped stays as given. The caller frees the result. NULL if it is not a valid http or
- * https URL. */
+ * already escaped stays as given, on any version of libcurl. The caller frees the result. NULL if
+ * it is not a valid http or https URL. */
 char *url_resolve(const char *base, struct text link);
 
 /* "scheme://host:port" in lower case with the port always given. The caller frees it. NULL if url

@@ -189,6 +189,11 @@ static void follow_redirect(struct fetch *fetch, const char *location)
     AUTO(free_at) char *url = url_resolve(built->url, text_of(location));
     int status = fetch->exchange.response.status;
 
+    if (response_headers_differ(&fetch->exchange.response, "Location")) {
+        fetch_fail(fetch, PAWL_REFUSED, "HTTP %d redirects to several places at once: %s", status,
+                   concealed(fetch, location, CAUSE_BYTES));
+        return;
+    }
     if (!url) {
         fetch_fail(fetch, PAWL_REFUSED,
                    "HTTP %d redirects to %s, which is not an http or https URL", status,

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "feeds", "dialects", "faults")
+pytest.register_assert_rewrite("harness", "feeds", "dialects", "faults", "servers")
 
 from feeds import Feed  # noqa: E402
 from harness import Pawl, Server  # noqa: E402

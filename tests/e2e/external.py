@@ -89,3 +89,11 @@ def json_server(tmp_path_factory):
     (folder / "db.json").write_text(json.dumps({"items": [dict(zip(FIELDS, r)) for r in rows]}))
     with listening(program, "--quiet", "db.json", folder=folder) as origin:
         yield Service(f"{origin}/items", rows)
+
+
+@pytest.fixture(scope="session")
+def new_libcurl():
+    """A folder for LD_LIBRARY_PATH."""
+    prefix = CACHE / "libcurl"
+    return install(prefix / "lib/libcurl.so.4", "micromamba", "create", "-y", "-p", prefix,
+                   "-c", "conda-forge", "libcurl>=8.20").parent

@@ -75,3 +75,18 @@ class TokenService:
         if self.refresh_token:
             self.refresh_token = reply["refresh_token"] = f"refresh/token+{self.issued:04}"
         return reply
+
+
+def check_escapes_are_kept(pawl, serve, proxied):
+    """Follows a redirect and links whose escapes libcurl might respell, and stores such links."""
+    targets = ["/%c3%a9/start?q=%2f", "/%c3%a9/a%2fb?sig=%c3%A9%2b", "/%c3%a9/%2e%2e/c?%7e=%e9"]
+    page = '<a href="%c3%a9?%c3%A9#%c3">1</a><a href="#%C3%A9">2</a>'
+    server = serve(script(status(302, Location="a%2fb?sig=%c3%A9%2b"),
+                          status(200, page, Link="<%2e%2e/c?%7e=%e9>; rel=next"), status(204)))
+    if proxied:
+        pawl.env["http_proxy"] = server.url
+    pawl.table(server.url + targets[0], format="html", records="css:a", key="href", robots=False)
+    pawl.run()
+    assert server.targets == [(server.url if proxied else "") + target for target in targets]
+    assert pawl.column("SELECT href FROM items ORDER BY text") == [
+        server.url + "/%c3%a9/%c3%a9?%c3%A9#%c3", server.url + targets[1] + "#%c3%a9"]

@@ -1,6 +1,7 @@
 #include "net/http/easy.h"
 
 #include "base/memory.h"
+#include "base/url.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -71,6 +72,33 @@ static CURLcode set_method(CURL *easy, const struct outgoing *request)
     return code;
 }
 
+/* Whether the request may go to a proxy that is sent the whole URL, and not through a tunnel. */
+static bool may_be_forwarded(const struct outgoing *request)
+{
+    static const char *const variables[] = {"http_proxy", "all_proxy", "ALL_PROXY"};
+    const char *proxy = request->proxy;
+
+    for (size_t i = 0; !request->proxy && !(proxy && *proxy) && i < COUNT_OF(variables); i++)
+        proxy = getenv(variables[i]);
+    return proxy && *proxy && strncasecmp(proxy, "socks", strlen("socks")) != 0 &&
+           text_starts(text_of(request->url), "http:");
+}
+
+/* Newer versions of libcurl put a path's escapes in upper case, which breaks a signed link, unless
+ * they are given the request's target. They leave the whole URL that a proxy is sent alone. */
+static CURLcode set_url(CURL *easy, const struct outgoing *request)
+{
+    const char *path = url_path(request->url);
+    AUTO(free_at) char *target = memory_printf("%.*s", (int)strcspn(path, "#"), path);
+    CURLcode code = CURLE_OK;
+
+    EASY_SET(code, easy, CURLOPT_URL, request->url);
+    EASY_SET(code, easy, CURLOPT_PATH_AS_IS, 1L); /* it is resolved already, and %2e is no dot */
+    if (target[0] == '/' && strchr(target, '%') && !may_be_forwarded(request))
+        EASY_SET(code, easy, CURLOPT_REQUEST_TARGET, target);
+    return code;
+}
+
 static CURLcode set_tls(CURL *easy, const struct outgoing *request)
 {
     const struct transport *transport = request->transport;
@@ -99,7 +127,8 @@ CURLcode easy_configure(CURL *easy, const struct outgoing *request, struct curl_
     CURLcode code = set_method(easy, request);
 
     *headers = list_headers(request);
-    EASY_SET(code, easy, CURLOPT_URL, request->url);
+    if (code == CURLE_OK)
+        code = set_url(easy, request);
     EASY_SET(code, easy, CURLOPT_HTTPHEADER, *headers);
     EASY_SET(code, easy, CURLOPT_PROTOCOLS_STR, "http,https");
     EASY_SET(code, easy, CURLOPT_NOSIGNAL, 1L);

@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import pytest
 from harness import Raw, Reply
-from servers import ROW, chain, script, status
+from servers import ROW, chain, check_escapes_are_kept, script, status
 
 OK = b"HTTP/1.1 200 OK\r\n"
 GZIP = b"Content-Encoding: gzip\r\n"
@@ -246,3 +246,40 @@ def test_a_proxy_that_wants_credentials_is_asked_once(pawl, serve):
     pawl.table(proxy.url.replace("http:", "https:"), proxy=proxy.url)
     assert "proxy" in pawl.run(expect=77).stderr
     assert [request.method for request in proxy.requests] == ["CONNECT"]
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+def test_escapes_in_links_stay_as_the_server_sent_them(pawl, serve, proxied):
+    check_escapes_are_kept(pawl, serve, proxied)
+
+
+def test_a_header_that_is_sent_twice_counts_once(pawl, serve):
+    twice = [("Content-Encoding", "gzip"), ("X-Total-Count", 1)] * 2
+    server = serve(script(Reply("", 302, [("Location", "/new")] * 2),
+                          Reply(gzip.compress(b'[{"id": 1}]'), headers=twice)))
+    pawl.table(server.url, paginate={"type": "link", "total": "header:X-Total-Count"})
+    pawl.run()
+    assert (server.targets, pawl.ids()) == (["/", "/new"], [1])
+
+
+def test_a_redirect_to_two_places_is_not_followed(pawl, serve):
+    server = serve(script(Reply("", 302, [("Location", "/a"), ("Location", "/b")])))
+    pawl.table(server.url)
+    assert "several places at once: /a, /b" in pawl.run(expect=76).stderr
+    assert server.targets == ["/"]
+
+
+@pytest.mark.parametrize("trailer", [GZIP, b"Content-Type: text/csv; charset=utf-16\r\n"])
+def test_a_trailer_cannot_change_how_the_body_is_read(pawl, serve, trailer):
+    chunks = b"Transfer-Encoding: chunked\r\n\r\n5\r\nid\n7\n\r\n0\r\n"
+    pawl.table(serve(script(Raw([OK + chunks + trailer + b"\r\n"]))).url, format="csv")
+    pawl.run()
+    assert pawl.ids() == [7]
+
+
+@pytest.mark.parametrize("reply", [status(205), Raw([b"HTTP/1.1 205 Reset\r\n" + GZIP + b"\r\n"])])
+def test_status_205_has_no_records(pawl, serve, reply):
+    server = serve(script(status(200, ROW, Link="</more>; rel=next"), reply))
+    pawl.table(server.url)
+    pawl.run()
+    assert (server.targets, pawl.ids()) == (["/", "/more"], [1])
