@@ -6,7 +6,7 @@ struct host_state {
     const char *origin;
     double saved_at;   /* if the clock is found before this, the times below shift with it */
     double wait_until; /* the server's word */
-    int failures;      /* attempts in a row */
+    int failures;      /* fetches in a row */
     double open_until; /* the breaker */
     double pace;       /* requests a second that 429s have taught; 0 if none have */
 };

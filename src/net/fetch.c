@@ -86,11 +86,24 @@ void fetch_finish(struct fetch *fetch, int outcome)
     fetch->state = FETCH_FINISHED;
 }
 
+/* Gives whether the fetch had already failed on its present host. */
+static bool note_failed_origin(struct fetch *fetch)
+{
+    struct text origin = text_of(fetch->host->origin);
+    void **slot = lookup_slot(&fetch->failed_origins, origin, &fetch->lasting);
+    bool known = *slot != NULL;
+
+    *slot = fetch;
+    return known;
+}
+
 void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
 {
     news.sent_at = fetch->sent_at;
     news.held = fetch->held;
     news.since = fetch->since;
+    news.is_repeat = news.kind == NEWS_FAILED && note_failed_origin(fetch);
+    news.failed_before = fetch->request.failed_before;
     transfer_end(TAKE(fetch->transfer));
     visit_end(TAKE(fetch->visit));
     host_end(fetch->host, fetch_transport(fetch), &news, now);
@@ -117,6 +130,7 @@ void fetch_free(struct fetch *fetch)
     buffer_done(&fetch->causes);
     buffer_done(&fetch->label);
     arena_done(&fetch->arena);
+    arena_done(&fetch->lasting);
     free(fetch);
 }
 
@@ -240,7 +254,7 @@ bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now)
     if (gate.kind == GATE_BROKEN && !patient)
         fetch_fail(
             fetch, PAWL_UNAVAILABLE,
-            "the circuit breaker for %s is open after %d failed attempts in a row%s%s%s; run "
+            "the circuit breaker for %s is open after %d failed requests in a row%s%s%s; run "
             "again in %s, or clear it with \"pawl reset\"",
             host->origin, host->failures, fetch->causes.length > 0 ? " (" : "",
             buffer_string(&fetch->causes), fetch->causes.length > 0 ? ")" : "", wait.string);

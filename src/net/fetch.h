@@ -8,6 +8,7 @@
  * once its backoff is over, its prerequisites are met and its host's gate is open. */
 #pragma once
 
+#include "base/lookup.h"
 #include "net/auth/session.h"
 #include "net/browser/browser.h"
 #include "net/http/transfer.h"
@@ -65,7 +66,9 @@ struct fetch {
     struct buffer causes; /* of those that failed */
     double since;         /* see struct host_news */
     double not_before;
-    bool spent; /* end with FETCH_SPENT at not_before */
+    bool spent;                    /* end with FETCH_SPENT at not_before */
+    struct lookup *failed_origins; /* a set, in lasting */
+    struct arena lasting;
     bool reauthorized;
     struct session_view view;
 

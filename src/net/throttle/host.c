@@ -79,14 +79,17 @@ static void note_quota(struct host *host, const struct host_news *news, double n
 static void note_health(struct host *host, const struct transport *transport,
                         const struct host_news *news, double now)
 {
+    bool is_excused = news->failed_before && host->has_answered;
+
     if (news->kind != NEWS_FAILED) {
+        host->has_answered |= news->kind == NEWS_ANSWERED;
         host->urgent = host->urgent || host->saved_failures > 0;
         host->failures = 0;
         host->open_until = 0;
-    } else if (transport->breaker_failures > 0) {
-        /* Attempts that overlap count as one, so that an outage has to last as long at any
-         * concurrency. An attempt includes its backoff, since jitter pulls the requests apart. */
-        if (host->failures == 0 || news->since >= host->counted_at) {
+    } else if (transport->breaker_failures > 0 && !is_excused) {
+        /* A fetch counts once, so that one bad URL is not taken for an outage. Fetches that overlap
+         * count as one, so that an outage has to last as long at any concurrency. */
+        if (!news->is_repeat && (host->failures == 0 || news->since >= host->counted_at)) {
             host->failures += host->failures < INT32_MAX;
             host->counted_at = now;
         }

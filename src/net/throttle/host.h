@@ -21,8 +21,9 @@ struct host {
     bool has_quota;
     double remaining, quota_at; /* the quota's count, and when that was heard */
 
-    int failures;      /* attempts in a row */
-    double counted_at; /* when the last of them failed */
+    bool has_answered; /* in this run, with anything but a failure or a 429 */
+    int failures;      /* fetches in a row that have failed here */
+    double counted_at; /* when the last of them was counted */
     double open_until;
 
     bool urgent;        /* a wait or the breaker has changed since it was saved */
@@ -45,7 +46,7 @@ struct gate {
     double until; /* for the last three */
 };
 
-/* What one request showed. */
+/* What one exchange showed. */
 struct host_news {
     enum {
         NEWS_NONE, /* it was abandoned, or failed for a reason of our own */
@@ -55,8 +56,10 @@ struct host_news {
     } kind;
     struct wait_hints hints;
     double sent_at;
-    bool held;    /* it had waited at GATE_PACED */
-    double since; /* when its fetch began, or ended the request before this one */
+    bool held;          /* it had waited at GATE_PACED */
+    double since;       /* when its fetch began, or ended the exchange before this one */
+    bool is_repeat;     /* its fetch has already failed on this host */
+    bool failed_before; /* see struct request */
 };
 
 struct gate host_gate(const struct host *host, const struct transport *transport, double now);

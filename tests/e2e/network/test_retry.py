@@ -43,11 +43,11 @@ def test_giving_up_lists_each_cause_and_quotes_the_server(pawl, serve):
 def test_forever_outlasts_the_usual_attempts_and_an_open_breaker(pawl, serve):
     server = serve(script(*[DOWN] * 8, ROW))
     pawl.table(
-        server.url, retry={"attempts": "forever"}, breaker={"failures": 7, "cooldown": "150ms"}
+        server.url, retry={"attempts": "forever"}, breaker={"failures": 1, "cooldown": "60ms"}
     )
     pawl.run()
     assert pawl.ids() == [1]
-    assert min(gaps(server.requests)[6:]) >= 0.15
+    assert min(gaps(server.requests)) >= 0.06
 
 
 def test_a_deadline_ends_even_forever(pawl, serve):
@@ -149,26 +149,43 @@ def test_a_mirror_stands_in_for_a_host_that_asked_for_a_long_wait(pawl, serve):
     assert (len(main.requests), len(mirror.requests)) == (1, 2)
 
 
-def test_the_breaker_counts_across_runs_and_then_sends_nothing(pawl, serve):
+def test_the_breaker_counts_each_request_once_across_runs_and_then_sends_nothing(pawl, serve):
     server = serve(script(DOWN))
-    pawl.table(server.url, retry={"attempts": 3}, breaker={"failures": 5, "cooldown": "1h"})
-    for total in (3, 5, 5):
+    pawl.table(server.url, retry={"attempts": 3}, breaker={"failures": 3, "cooldown": "1h"})
+    for total in (3, 6, 7, 7):
         log = pawl.run(expect=69).stderr
         assert len(server.requests) == total
-    assert "breaker" in log
+    assert "is open after 3 failed requests in a row" in log
     server.handler = script(ROW)
     pawl.call("reset", pawl.job_file)
     pawl.run()
 
 
 def test_one_probe_decides_whether_the_breaker_closes(pawl, serve):
-    server = serve(script(DOWN, DOWN, DOWN, ROW, DOWN, ROW))
-    pawl.table(server.url, breaker={"failures": 2, "cooldown": "300ms"})
-    for code, total in ((69, 2), (69, 3), (0, 4)):
+    server = serve(script(DOWN, DOWN, DOWN, DOWN, ROW, DOWN, ROW))
+    pawl.table(server.url, retry={"attempts": 2}, breaker={"failures": 2, "cooldown": "300ms"})
+    for code, total in ((69, 2), (69, 3), (69, 4), (0, 5)):
         pawl.run(expect=code)
         assert len(server.requests) == total
         time.sleep(0.3 if code else 0)
     pawl.run()
+
+
+def test_urls_that_always_fail_do_not_shut_out_a_healthy_table(pawl, serve):
+    server = serve(lambda request: ROW if request.path == "/good" else DOWN)
+    names = ["a", "b", "c", "d", "good"]
+    pawl.job({name: {"url": f"{server.url}/{name}", "key": "id"} for name in names})
+    pawl.run(expect=69)
+    assert pawl.ids("good") == [1]
+    assert len(server.requests) == 4 * 6 + 1
+
+
+def test_a_request_counts_against_each_mirror_on_which_it_fails(pawl, serve):
+    first, second = serve(script(DOWN)), serve(script(DOWN))
+    pawl.table("/", base_url=first.url, mirrors=[second.url], breaker={"failures": 1})
+    for _ in range(2):
+        assert "circuit breaker" in pawl.run(expect=69).stderr
+        assert (len(first.requests), len(second.requests)) == (1, 1)
 
 
 def test_a_brief_outage_does_not_open_the_breaker_on_parallel_requests(pawl, serve):

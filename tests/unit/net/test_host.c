@@ -22,7 +22,7 @@ static void begin(struct host *host, double now)
 static void exchange(struct host *host, int kind, struct wait_hints hints, double now)
 {
     begin(host, now);
-    host_end(host, &settings, &(struct host_news){kind, hints, now, false, now}, now);
+    host_end(host, &settings, &(struct host_news){kind, hints, now, .since = now}, now);
 }
 
 START_TEST(the_breaker_opens_and_then_lets_one_probe_through)
@@ -34,7 +34,7 @@ START_TEST(the_breaker_opens_and_then_lets_one_probe_through)
     ck_assert(host.urgent && gate_at(&host, 309) == GATE_BROKEN);
     begin(&host, 310);
     ck_assert_int_eq(gate_at(&host, 310), GATE_BUSY);
-    host_end(&host, &settings, &(struct host_news){NEWS_FAILED, no_hints, 310, false, 310}, 311);
+    host_end(&host, &settings, &(struct host_news){NEWS_FAILED, no_hints, 310, .since = 310}, 311);
     ck_assert_double_eq(host_gate(&host, &settings, 312).until, 611);
     exchange(&host, NEWS_ANSWERED, no_hints, 611);
     begin(&host, 611);
@@ -52,22 +52,50 @@ START_TEST(only_failures_in_a_row_count_and_ordinary_work_saves_nothing)
 }
 END_TEST
 
-START_TEST(attempts_that_overlap_count_as_one_failure)
+static void fail_with(struct host *host, struct host_news news, double now)
+{
+    news.kind = NEWS_FAILED;
+    news.hints = no_hints;
+    begin(host, now);
+    host_end(host, &settings, &news, now + 0.5);
+}
+
+START_TEST(fetches_that_overlap_count_as_one_failure)
 {
     struct host host = {0};
 
-    /* Ten fetches, of which each tries every 100 seconds. No two requests are out together. */
-    for (int attempt = 1; attempt <= 2; attempt++) {
-        for (int i = 0; i < 10; i++) {
-            double now = attempt * 100 + i;
-            double since = attempt == 1 ? 100 : now - 100;
-
-            begin(&host, now);
-            host_end(&host, &settings,
-                     &(struct host_news){NEWS_FAILED, no_hints, now, false, since}, now + 0.5);
-        }
-        ck_assert_int_eq(host.failures, attempt);
+    /* Ten fetches begin together every 100 seconds. No two requests are out together. */
+    for (int wave = 1; wave <= 2; wave++) {
+        for (int i = 0; i < 10; i++)
+            fail_with(&host, (struct host_news){.since = wave * 100}, wave * 100 + i);
+        ck_assert_int_eq(host.failures, wave);
     }
+}
+END_TEST
+
+START_TEST(later_attempts_of_a_fetch_do_not_count)
+{
+    struct host host = {0};
+
+    for (int i = 0; i < 10; i++)
+        fail_with(&host, (struct host_news){.since = i, .is_repeat = i > 0}, i);
+    ck_assert_int_eq(host.failures, 1);
+}
+END_TEST
+
+START_TEST(a_known_failure_counts_only_until_the_host_has_answered)
+{
+    struct host host = {0};
+
+    exchange(&host, NEWS_THROTTLED, (struct wait_hints){.wait = 1, .remaining = -1}, 1);
+    fail_with(&host, (struct host_news){.since = 10, .failed_before = true}, 10);
+    ck_assert_int_eq(host.failures, 1);
+    exchange(&host, NEWS_ANSWERED, no_hints, 11);
+    for (int now = 12; now < 20; now++)
+        fail_with(&host, (struct host_news){.since = now, .failed_before = true}, now);
+    ck_assert_int_eq(host.failures, 0);
+    fail_with(&host, (struct host_news){.since = 20}, 20);
+    ck_assert_int_eq(host.failures, 1);
 }
 END_TEST
 
@@ -84,7 +112,7 @@ START_TEST(requests_in_flight_count_against_the_quota)
     for (int left = 0; left < 3; left++) {
         struct wait_hints hints = {.wait = left == 0 ? 60 : 0, .remaining = left};
 
-        host_end(&host, &settings, &(struct host_news){NEWS_ANSWERED, hints, 11, false, 11}, 12);
+        host_end(&host, &settings, &(struct host_news){NEWS_ANSWERED, hints, 11, .since = 11}, 12);
     }
     ck_assert_int_eq(gate_at(&host, 71), GATE_ASKED);
     begin(&host, 72);
@@ -101,7 +129,8 @@ START_TEST(a_refusal_halves_the_requests_in_flight)
         begin(&host, 10);
     for (int i = 0; i < 8; i++)
         host_end(&host, &settings,
-                 &(struct host_news){i ? NEWS_ANSWERED : NEWS_THROTTLED, wait, 10, false, 10}, 10);
+                 &(struct host_news){i ? NEWS_ANSWERED : NEWS_THROTTLED, wait, 10, .since = 10},
+                 10);
     for (int i = 0; i < 4; i++)
         begin(&host, 11);
     ck_assert_int_eq(gate_at(&host, 11), GATE_BUSY);
@@ -158,7 +187,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_breaker_opens_and_then_lets_one_probe_through);
     tcase_add_test(tests, only_failures_in_a_row_count_and_ordinary_work_saves_nothing);
-    tcase_add_test(tests, attempts_that_overlap_count_as_one_failure);
+    tcase_add_test(tests, fetches_that_overlap_count_as_one_failure);
+    tcase_add_test(tests, later_attempts_of_a_fetch_do_not_count);
+    tcase_add_test(tests, a_known_failure_counts_only_until_the_host_has_answered);
     tcase_add_test(tests, requests_in_flight_count_against_the_quota);
     tcase_add_test(tests, a_refusal_halves_the_requests_in_flight);
     tcase_add_test(tests, a_saved_wait_runs_out_whichever_way_the_clock_jumps);
