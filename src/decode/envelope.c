@@ -35,7 +35,7 @@ const struct value *document_error_member(struct document *document)
     const struct value *root = is_json ? document->root : NULL;
 
     if (document->decoder == &xml_decoder)
-        root = xml_envelope(document);
+        root = xml_envelope(document).root;
 
     struct json_children members = json_children(value_is(root, VALUE_OBJECT) ? root : NULL);
 

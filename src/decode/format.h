@@ -69,6 +69,9 @@ MUST_USE const struct value *json_parse_for(const struct selector *records, stru
 MUST_USE bool json_send_records(struct record_output *output, const struct value *root,
                                 struct error *err);
 
+/* The last line of JSON Lines, where a stream puts its cursor or error. NULL unless it parses. */
+const struct value *jsonl_last_line(struct document *document);
+
 /* Advice for text that does not parse: that it is an error page, if it is plainly markup, and
  * otherwise the given advice, which may be NULL. */
 const char *document_advice(struct text text, const char *otherwise);

@@ -81,12 +81,8 @@ static bool send_jsonl(struct record_output *output, struct error *err)
     return true;
 }
 
-/* A name looks in the last line, where a stream puts its cursor or its error. */
-static const struct value *select_jsonl(struct document *document, const struct selector *selector)
+const struct value *jsonl_last_line(struct document *document)
 {
-    if (selector->step_count == 0 || selector->steps[0].kind != STEP_NAME)
-        return document_select_rows(document, selector);
-
     struct text text = text_trim(document->text);
     const char *newline = memrchr(text.data, '\n', text.length);
     struct error ignored; /* reading the records reports it */
@@ -95,7 +91,15 @@ static const struct value *select_jsonl(struct document *document, const struct 
         document->root =
             json_parse(&document->arena,
                        text_after(text, newline ? (size_t)(newline - text.data) : 0), 0, &ignored);
-    return document->root ? selector_apply(selector, document->root, &document->arena) : NULL;
+    return document->root;
+}
+
+/* A name looks in the last line. */
+static const struct value *select_jsonl(struct document *document, const struct selector *selector)
+{
+    if (selector->step_count == 0 || selector->steps[0].kind != STEP_NAME)
+        return document_select_rows(document, selector);
+    return selector_apply(selector, jsonl_last_line(document), &document->arena);
 }
 
 const struct decoder jsonl_decoder = {

@@ -6,6 +6,7 @@ sources += files(
   'document.c',
   'element.c',
   'envelope.c',
+  'hint_names.c',
   'html.c',
   'json.c',
   'jsonl.c',

@@ -2,36 +2,11 @@
 
 #include "base/json.h"
 #include "base/number.h"
+#include "decode/hint_names.h"
+#include "decode/xml_envelope.h"
 
-enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100 };
+enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100, STATUS_PARTIAL = 206 };
 
-/* The names are in the form that text_is_among takes. */
-static const char NEXT_NAMES[] =
-    " next nexturl nexturi nexthref nextlink odatanextlink hydranext nextpage nextpageurl"
-    " nextpageuri nextrecordsurl nextcursor nextpagecursor nexttoken nextpagetoken nextmarker"
-    " nextoffset aftercursor afterurl continue continuation continuationtoken"
-    " nextcontinuationtoken resumptiontoken lastevaluatedkey ";
-static const char TOTAL_NAMES[] = " totalcount totalresults totalitems totalrecords totalelements"
-                                  " totalentries odatacount numbermatched ";
-static const char *const NAMES[] = {
-    [HINT_NEXT] = NEXT_NAMES,
-    [HINT_CURSOR] = " cursor endcursor after scrollid marker pagetoken bookmark ",
-    [HINT_MORE] = " hasmore hasmorepages hasnext hasnextpage more istruncated ",
-    [HINT_LAST] = " islast islastpage endofstream ",
-    [HINT_TOTAL] = TOTAL_NAMES,
-    [HINT_COUNT] = " count total numfound totalhits totalrows ",
-    [HINT_PAGES] = " totalpages pagecount nbpages ",
-};
-
-/* Beside one of these, "total" and "pages" are about paging too. */
-static const char POSITION_NAMES[] = " page offset skip startat perpage pagesize limit ";
-
-static const struct paging_hint IN_HEADERS[] = {
-    {HINT_TOTAL, "header:X-Total-Count", .name = ""},
-    {HINT_TOTAL, "header:X-WP-Total", .name = ""},
-    {HINT_PAGES, "header:X-Total-Pages", .name = ""},
-    {HINT_PAGES, "header:X-WP-TotalPages", .name = ""},
-};
 static const struct paging_hint IN_XML[] = {
     {HINT_NEXT, "xpath:/*/link[@rel='next']/@href", .name = ""},
     {HINT_NEXT, "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
@@ -45,6 +20,8 @@ static const struct paging_hint IN_HTML[] = {
 
 struct search {
     const struct selector *records;
+    struct text list_name;      /* the last name in their path */
+    const struct value *holder; /* in XML, the object that they stood in */
     struct arena *arena;
     const struct paging_hint **end; /* of the list */
 };
@@ -56,16 +33,49 @@ static bool exceeds(const struct value *count, int64_t limit)
     return value_to_integer(count, &integer) && integer > limit;
 }
 
-static bool has_substance(enum paging_hint_kind kind, const struct value *value)
+/* XML and headers have only text, and some servers send 1 for true. NULL if it is no flag. */
+static const struct value *as_flag(const struct value *value, bool numbers_count,
+                                   struct arena *arena)
 {
-    if (kind == HINT_MORE || kind == HINT_LAST)
-        return value->type == VALUE_TRUE || value->type == VALUE_FALSE;
-    if (kind != HINT_NEXT && kind != HINT_CURSOR)
-        return exceeds(value, 0);
+    if (text_is_word(value->text, "true") || (numbers_count && text_is(value->text, "1")))
+        return value_new(arena, VALUE_TRUE);
+    if (text_is_word(value->text, "false") || (numbers_count && text_is(value->text, "0")))
+        return value_new(arena, VALUE_FALSE);
+    return NULL;
+}
+
+/* Whether it could lead to a page. Servers mark the end with 0, -1 or a word for nothing. */
+static bool leads_on(const struct value *value)
+{
+    int64_t integer = 0;
+
     if (value->type == VALUE_OBJECT)
-        return value->source.length > strlen("{ }");
-    return value->type == VALUE_NUMBER ? exceeds(value, 0)
-                                       : value->type == VALUE_STRING && value->text.length > 0;
+        return value->source.length > strlen("{ }") || !value_is_blank(value_member(value, "href"));
+    if (value->type == VALUE_NUMBER || value_to_integer(value, &integer))
+        return exceeds(value, 0);
+    return value->type == VALUE_STRING && value->text.length > 0 &&
+           !text_is_among(value->text, " null none false ");
+}
+
+/* Sets the hint's kind and value by what member is called and holds. False if it is no hint. */
+static bool classify(const struct search *search, const struct value *member,
+                     const struct value *object, struct paging_hint *hint)
+{
+    bool is_known = hint_name_kind(member->name, object, &hint->kind);
+
+    /* "next": 1 is a page's number, and "has_next": 1 is a flag. */
+    const struct value *flag = as_flag(member, !is_known, search->arena);
+
+    if (flag && hint_name_promises_more(member->name, search->list_name))
+        hint->kind = HINT_MORE;
+    else if (!is_known)
+        return false;
+    hint->name = member->name.data;
+    hint->value = paging_hint_is_flag(hint) ? flag : member;
+    if (paging_hint_is_flag(hint))
+        return flag != NULL;
+    return hint->kind == HINT_NEXT || hint->kind == HINT_CURSOR ? leads_on(member)
+                                                                : exceeds(member, 0);
 }
 
 static void add_hint(struct search *search, struct paging_hint hint)
@@ -75,18 +85,6 @@ static void add_hint(struct search *search, struct paging_hint hint)
     *copy = hint;
     *search->end = copy;
     search->end = &copy->next;
-}
-
-static bool find_kind(struct text name, bool has_position, enum paging_hint_kind *kind)
-{
-    *kind = text_is_among(name, " total ") ? HINT_TOTAL : HINT_PAGES;
-    if (has_position && text_is_among(name, " total pages "))
-        return true;
-    for (*kind = 0; *kind < COUNT_OF(NAMES); ++*kind) {
-        if (text_is_among(name, NAMES[*kind]))
-            return true;
-    }
-    return false;
 }
 
 /* [{"rel": "next", "href": …}], in which the next link has no fixed place. */
@@ -112,38 +110,92 @@ static bool is_step(const struct step *step, const struct value *child, int64_t 
            (step->kind == STEP_NAME ? text_equal(step->name, child->name) : step->index == index);
 }
 
+/* A container in the reply. */
+struct location {
+    const char *path;
+    size_t depth;
+    bool toward_records; /* the path to the records goes on from it */
+    bool about_records;  /* a count in it may be that of the records */
+};
+
+static enum paging_hint_trust trust_in(const struct search *search, const struct paging_hint *hint,
+                                       bool about_records)
+{
+    /* In XML about one thing, <next> is as likely the next thing. */
+    if (hint->kind == HINT_NEXT && search->holder && text_is_word(text_of(hint->name), "next"))
+        return TRUST_IN_LIST;
+    if (hint->kind != HINT_COUNT)
+        return TRUST_ALWAYS;
+
+    /* CouchDB's total_rows counts a whole view, whatever part of it was asked for. */
+    if (!about_records || text_is_among(text_of(hint->name), " totalrows "))
+        return TRUST_NEVER;
+    return text_is_among(text_of(hint->name), " total ") ? TRUST_IN_FULL_PAGE : TRUST_IN_LIST;
+}
+
+static void look_at_member(struct search *search, const struct value *member,
+                           const struct value *object, const char *path, bool about_records)
+{
+    struct paging_hint hint = {.selector = path};
+
+    if (classify(search, member, object, &hint)) {
+        hint.trust = trust_in(search, &hint, about_records);
+        add_hint(search, hint);
+    }
+    if (text_is_among(member->name, " links link ") && lists_next_link(member))
+        add_hint(search, (struct paging_hint){HINT_PARTIAL, path, "", .value = member});
+}
+
 /* Looks everywhere but inside the records, and in arrays only on the way to them. */
-static void search_in(struct search *search, const struct value *container, const char *path,
-                      size_t depth, bool toward_records)
+static void search_in(struct search *search, const struct value *container, struct location at)
 {
     const struct selector *records = search->records;
-    bool has_position = false;
     int64_t index = 0;
 
-    if (depth > MAX_DEPTH || (toward_records && depth == records->step_count) ||
-        (toward_records ? records->steps[depth].kind == STEP_ALL : container->type != VALUE_OBJECT))
+    if (at.depth > MAX_DEPTH || (at.toward_records && at.depth == records->step_count) ||
+        (at.toward_records ? records->steps[at.depth].kind == STEP_ALL
+                           : container->type != VALUE_OBJECT))
         return;
+    at.about_records |= at.toward_records || container == search->holder;
     container = json_unfold(search->arena, container, 1);
-    VALUE_FOR_EACH(child, container)
-        has_position |= text_is_among(child->name, POSITION_NAMES);
+    at.about_records &= !hint_names_show_entity(container);
     for (const struct value *child = container->child; child && index < MAX_CHILDREN;
          child = child->next, index++) {
-        bool toward = toward_records && is_step(&records->steps[depth], child, index);
-        enum paging_hint_kind kind = HINT_NEXT;
-
         if (child->name.length > MAX_NAME_BYTES)
             continue;
 
-        const char *at = container->type == VALUE_ARRAY
-                             ? arena_printf(search->arena, "%s[%lld]", path, (long long)index)
-                             : selector_extend(search->arena, path, child->name);
+        struct location inner = {
+            .path = container->type == VALUE_ARRAY
+                        ? arena_printf(search->arena, "%s[%lld]", at.path, (long long)index)
+                        : selector_extend(search->arena, at.path, child->name),
+            .depth = at.depth + 1,
+            .toward_records = at.toward_records && is_step(&records->steps[at.depth], child, index),
+            .about_records = at.about_records && hint_name_describes_reply(child->name),
+        };
 
-        if (!toward && find_kind(child->name, has_position, &kind) && has_substance(kind, child))
-            add_hint(search, (struct paging_hint){kind, at, child->name.data, child, NULL});
-        if (!toward && text_is_among(child->name, " links link ") && lists_next_link(child))
-            add_hint(search, (struct paging_hint){HINT_PARTIAL, at, "", child, NULL});
+        if (!inner.toward_records)
+            look_at_member(search, child, container, inner.path, at.about_records);
         if (value_is_container(child))
-            search_in(search, child, at, depth + 1, toward);
+            search_in(search, child, inner);
+    }
+}
+
+static void search_headers(struct search *search, struct response *response)
+{
+    for (const struct header *header = response->headers; header; header = header->next) {
+        struct value *member = value_string(search->arena, text_of(header->value));
+        struct paging_hint hint = {0};
+
+        member->name = hint_name_of_header(text_of(header->name));
+        if (text_is_among(member->name, " nextrange ") && !value_is_blank(member))
+            hint = (struct paging_hint){HINT_PARTIAL, .name = "", .value = member};
+        else if (!classify(search, member, NULL, &hint))
+            continue;
+        if (text_is_word(member->name, "total"))
+            hint.kind = HINT_TOTAL;
+        hint.selector = arena_printf(search->arena, "header:%s", header->name);
+        hint.trust = trust_in(search, &hint, false);
+        add_hint(search, hint);
     }
 }
 
@@ -159,7 +211,7 @@ static void look_for(struct search *search, struct document *document,
     }
 }
 
-/* "0-999/5000", with or without a unit before it. */
+/* "0-999/5000", with or without a unit before it. Without its total, only the status is left. */
 static void look_at_range(struct search *search, struct document *document)
 {
     static const char selector[] = "header:Content-Range";
@@ -170,30 +222,67 @@ static void look_at_range(struct search *search, struct document *document)
     int64_t total = 0;
 
     if (slash && number_integer((struct text){dash + 1, (size_t)(slash - dash - 1)}, &last) &&
-        number_integer(text_of(slash + 1), &total) && total > 0 && last < total - 1)
-        add_hint(search, (struct paging_hint){HINT_PARTIAL, selector, "", range, NULL});
+        number_integer(text_of(slash + 1), &total)) {
+        if (total > 0 && last < total - 1)
+            add_hint(search, (struct paging_hint){HINT_PARTIAL, selector, "", .value = range});
+    } else if (document->response->status == STATUS_PARTIAL) {
+        add_hint(search, (struct paging_hint){HINT_PARTIAL, "status 206", "",
+                                              .trust = range ? TRUST_IN_FULL_PAGE : TRUST_ALWAYS});
+    }
+}
+
+static void search_json(struct search *search, const struct value *root)
+{
+    root = json_unfold(search->arena, root, 1);
+    if (search->records->dotted && !value_member(root, search->records->source))
+        search->records = search->records->dotted;
+    for (size_t i = 0; i < search->records->step_count; i++) {
+        if (search->records->steps[i].kind == STEP_NAME)
+            search->list_name = search->records->steps[i].name;
+    }
+    if (value_is_container(root))
+        search_in(search, root, (struct location){"$", .toward_records = true});
+}
+
+/* A line that has records says what followed that line, and not what follows the reply. */
+static void search_jsonl(struct search *search, struct document *document)
+{
+    const struct value *last = search->records->step_count > 0 ? jsonl_last_line(document) : NULL;
+
+    if (last && !selector_apply(search->records, last, search->arena))
+        search_json(search, last);
+}
+
+static void search_xml(struct search *search, struct document *document)
+{
+    struct xml_envelope envelope = xml_envelope(document);
+
+    look_for(search, document, IN_XML, COUNT_OF(IN_XML));
+    search->holder = envelope.holder;
+    if (envelope.holder)
+        search->list_name = envelope.holder->name;
+    if (envelope.root)
+        search_in(search, envelope.root, (struct location){"$", .about_records = true});
 }
 
 const struct paging_hint *paging_hints_find(struct document *document, const struct table *table,
                                             struct arena *arena)
 {
     const struct paging_hint *first = NULL;
-    struct search search = {table->decoding.records, arena, &first};
-    enum format format = table->decoding.format;
-    const struct value *root = format == FORMAT_JSON ? document_pick(document, "$") : NULL;
+    struct search search = {table->decoding.records, TEXT(""), .arena = arena, .end = &first};
+    const struct decoder *decoder = document->opened ? document->decoder : NULL;
 
-    look_for(&search, document, IN_HEADERS, COUNT_OF(IN_HEADERS));
+    search_headers(&search, document->response);
     look_at_range(&search, document);
-    if (format == FORMAT_XML)
-        look_for(&search, document, IN_XML, COUNT_OF(IN_XML));
-
-    /* On a detail page, "next" is the next item. */
-    if (format == FORMAT_HTML && !table->for_each)
+    if (decoder == &json_decoder)
+        search_json(&search, document->root);
+    else if (decoder == &jsonl_decoder)
+        search_jsonl(&search, document);
+    else if (decoder == &xml_decoder)
+        search_xml(&search, document);
+    else if (decoder == &html_decoder &&
+             !table->for_each) /* on a detail page, it is the next item */
         look_for(&search, document, IN_HTML, COUNT_OF(IN_HTML));
-    if (search.records->dotted && !value_member(root, search.records->source))
-        search.records = search.records->dotted;
-    if (value_is_container(root))
-        search_in(&search, root, "$", 0, true);
     return first;
 }
 
@@ -202,13 +291,22 @@ bool paging_hint_is_flag(const struct paging_hint *hint)
     return hint->kind == HINT_MORE || hint->kind == HINT_LAST;
 }
 
+static bool is_trusted(enum paging_hint_trust trust, int64_t records)
+{
+    if (trust == TRUST_IN_FULL_PAGE)
+        return (records > 0 && records % 5 == 0) || (records >= 12 && records % 4 == 0);
+    return trust == TRUST_ALWAYS || (trust == TRUST_IN_LIST && records > 1);
+}
+
 bool paging_hint_shows_more(const struct paging_hint *hint, int64_t records)
 {
+    if (!is_trusted(hint->trust, records) || hint->kind == HINT_CURSOR)
+        return false;
     if (paging_hint_is_flag(hint))
         return (hint->value->type == VALUE_TRUE) == (hint->kind == HINT_MORE);
-    if (hint->kind == HINT_TOTAL || hint->kind == HINT_PAGES)
-        return exceeds(hint->value, hint->kind == HINT_TOTAL ? records : 1);
-    return hint->kind == HINT_NEXT || hint->kind == HINT_PARTIAL;
+    if (hint->kind == HINT_NEXT || hint->kind == HINT_PARTIAL)
+        return true;
+    return exceeds(hint->value, hint->kind == HINT_PAGES ? 1 : records);
 }
 
 const char *paging_hints_of_more(const struct paging_hint *hints, int64_t records)

@@ -10,16 +10,25 @@ enum paging_hint_kind {
     HINT_MORE,    /* a flag that is true while pages follow */
     HINT_LAST,    /* one that is true on the last page */
     HINT_TOTAL,   /* the number of records in all */
-    HINT_COUNT,   /* perhaps that, and perhaps something else */
+    HINT_COUNT,   /* perhaps that, and perhaps a price or another list's length */
     HINT_PAGES,   /* the number of pages */
     HINT_PARTIAL, /* shows more pages, but is nothing that a selector could follow */
 };
 
+/* Some names have other meanings too, so a hint may be believed only beside certain records. */
+enum paging_hint_trust {
+    TRUST_ALWAYS,
+    TRUST_IN_LIST,      /* beside several records, so not in the reply about one thing */
+    TRUST_IN_FULL_PAGE, /* beside as many as a server might choose for its page size */
+    TRUST_NEVER,        /* it is only a guess for pawl init to try */
+};
+
 struct paging_hint {
     enum paging_hint_kind kind;
-    const char *selector;
-    const char *name; /* of what it selects; "" if that has none */
+    const char *selector; /* for HINT_PARTIAL, it may be just a description */
+    const char *name;     /* of what it selects; "" if that has none */
     const struct value *value;
+    enum paging_hint_trust trust;
     const struct paging_hint *next;
 };
 

@@ -1,12 +1,15 @@
-/* An XML document's envelope: what stands around its records, such as counts, cursors and errors.
- */
+/* What stands around the records of an XML document, such as counts, cursors and errors. */
 #pragma once
 
 #include "decode/format.h"
 
-/* The root element as an object whose members are its attributes and children, to a limited depth
- * and number. The records are left out. Of children that share a name, which makes them some
- * other list, the first stands in an array for all. An element with only text in it is a string,
- * and one that holds records is an object. NULL if the root is itself the record. Lives as long as
- * document. */
-const struct value *xml_envelope(struct document *document);
+/* Elements as objects of their attributes and children, to a limited depth and number, without the
+ * records. An element that has only text is a string. Children that share a name are some other
+ * list, and give an array that holds just the first. */
+struct xml_envelope {
+    const struct value *root;   /* NULL if the root element is itself the record */
+    const struct value *holder; /* the object in it that held the first record; may be NULL */
+};
+
+/* Lives as long as document. */
+struct xml_envelope xml_envelope(struct document *document);

@@ -122,7 +122,7 @@ def test_cut_json_is_discarded_and_retried(pawl, serve, first):
         Reply(gzip.compress(CSV[:99]) + gzip.compress(CSV[99:])),
         Raw([b"HTTP/1.1 103 Early Hints\r\n" + GZIP + b"\r\n" + sized(b"A: b\r\n c\r\n", CSV)]),
         Reply(CSV, 206, {"Content-Range": f"bytes 0-{len(CSV) - 1}/{len(CSV)}"}),
-        Reply(CSV, 206, {"Content-Range": "items 0-299/*"}),
+        Reply(CSV, 206, {"Content-Range": "items 0-299/300"}),
     ],
     ids=["gzip", "deflate", "gzip file", "interim response", "all bytes", "range of records"],
 )
