@@ -5,6 +5,7 @@ sources += files(
   'body_stream.c',
   'buffer.c',
   'clock.c',
+  'descriptors.c',
   'duration.c',
   'error.c',
   'file.c',

@@ -1,6 +1,8 @@
+#include "base/descriptors.h"
 #include "base/spelling.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/output.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -47,6 +49,16 @@ static const struct command *find_command(const char *name, struct error *err)
     return NULL;
 }
 
+/* The command itself reports a duration that is not valid. */
+static void limit_output_wait(const struct arguments *arguments)
+{
+    double seconds = 0;
+    struct error ignored;
+
+    if (arguments_duration(arguments, "max-time", &seconds, &ignored) && seconds > 0)
+        output_limit_wait(seconds, arguments_value(arguments, "every") != NULL);
+}
+
 static bool dispatch(int argc, char **argv, struct error *err)
 {
     AUTO(arguments_done) struct arguments arguments = {0};
@@ -69,6 +81,7 @@ static bool dispatch(int argc, char **argv, struct error *err)
 
     if (!command || !arguments_parse(&arguments, command, argc - 1, argv + 1, err))
         return false;
+    limit_output_wait(&arguments);
     if (!arguments_value(&arguments, "help"))
         return command->run(&arguments, err);
     command_print_help(command);
@@ -82,16 +95,25 @@ static void exit_for_lack_of_memory(void)
     _exit(PAWL_NO_MEMORY);
 }
 
+/* After an earlier failed write, errno no longer says why. */
+static bool flush_results(struct error *err)
+{
+    if (fflush(stdout) != 0)
+        return error_set(err, PAWL_STORAGE, "cannot write the output: %s", strerror(errno));
+    return !ferror(stdout) ||
+           error_set(err, PAWL_STORAGE,
+                     "cannot write the output: its disk is full, or its reader has stopped");
+}
+
 int main(int argc, char **argv)
 {
     struct error err = {0};
 
+    descriptors_fill_standard();
     pawl_on_out_of_memory(exit_for_lack_of_memory);
     store_tune_process();
     console_setup(PAWL_LOG_INFO, false);
-    if (dispatch(argc, argv, &err) &&
-        ((fflush(stdout) == 0 && !ferror(stdout)) ||
-         error_set(&err, PAWL_STORAGE, "cannot write the output: %s", strerror(errno))))
+    if (dispatch(argc, argv, &err) && flush_results(&err))
         return PAWL_OK;
     if (err.message[0])
         console_say(PAWL_LOG_ERROR, NULL, "%s", err.message);

@@ -6,6 +6,7 @@ pawl = executable(
     'console.c',
     'init.c',
     'main.c',
+    'output.c',
     'query.c',
     'report.c',
     'report_data.c',

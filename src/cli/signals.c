@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include "base/clock.h"
+#include "cli/output.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -38,6 +39,8 @@ struct pawl_cancel *signals_catch(bool hangup_reloads, struct error *err)
         error_format(err, PAWL_NO_MEMORY, "cannot open a descriptor: %s", strerror(errno));
         return NULL;
     }
+    if (!output_guard(stop, err))
+        return NULL;
     handle(SIGTERM, on_stop);
     handle(SIGINT, on_stop);
 
