@@ -1,8 +1,10 @@
 /* pawl check */
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "engine/run.h"
+#include "net/auth/token_file.h"
 
 #include <stdio.h>
 
@@ -10,7 +12,7 @@ enum { ROW_BYTES_SHOWN = 400 };
 
 struct trial {
     const char *table; /* the one whose heading was printed last */
-    bool reported;     /* a failure */
+    bool reported;     /* a table's failure has been shown */
 };
 
 static void show_page(void *context, const char *table, const char *request, int status,
@@ -49,8 +51,19 @@ static void on_event(const struct pawl_event *event, void *context)
     }
 }
 
+/* 0 if there is no file to read. */
+static uint64_t hash_of_file(const char *path)
+{
+    AUTO(buffer_done) struct buffer contents = {0};
+
+    return file_read(path, SIZE_MAX, &contents) ? text_hash(buffer_text(&contents), 0) : 0;
+}
+
 static bool fetch(const struct pawl_job *job, struct pawl_options options, struct error *err)
 {
+    AUTO(arena_done) struct arena arena = {0};
+    const char *token_file = token_file_of(run_database(job, &options), &arena);
+    uint64_t tokens_before = hash_of_file(token_file);
     struct trial trial = {0};
     struct pawl_error error;
 
@@ -59,10 +72,21 @@ static bool fetch(const struct pawl_job *job, struct pawl_options options, struc
     options.cancel = signals_catch(false, err);
     if (!options.cancel)
         return false;
-    if (run_preview(job, &options, &(struct preview){show_page, show_row, &trial}, &error) !=
-        PAWL_OK)
+
+    enum pawl_status status =
+        run_preview(job, &options, &(struct preview){show_page, show_row, &trial}, &error);
+    bool rotated = hash_of_file(token_file) != tokens_before;
+
+    if (rotated)
+        console_say(PAWL_LOG_WARNING, NULL,
+                    "the job's refresh token is spent, and only %s holds its successor. If the job "
+                    "is to run with another STATE_DIRECTORY or --db, as a service does, move that "
+                    "file next to that database first",
+                    token_file_shown(token_file, &arena));
+    if (status != PAWL_OK)
         return error_set(err, error.status, "%s", trial.reported ? "" : error.message);
-    printf("\nNothing was saved. If this looks right, collect it all with pawl run.\n");
+    printf("\nNothing %swas saved. If this looks right, collect it all with pawl run.\n",
+           rotated ? "but the refresh token " : "");
     return true;
 }
 

@@ -11,6 +11,8 @@
  * each look costs a system call for every transfer. */
 #define WORK_INTERVAL 0.001
 
+enum { LONGEST_REFRESH_WAIT = 30 }; /* seconds; systemd kills a service 90 after SIGTERM */
+
 void net_use_allocator(void)
 {
     transfers_use_allocator();
@@ -31,31 +33,6 @@ struct net *net_new(const struct net_options *options, struct error *err)
     TAILQ_INIT(&net->live);
     TAILQ_INIT(&net->finished);
     return net;
-}
-
-static void free_side_fetches(struct fetch_list *list)
-{
-    for (struct fetch *next = TAILQ_FIRST(list); next;) {
-        struct fetch *side_fetch = next;
-
-        next = TAILQ_NEXT(side_fetch, link);
-        fetch_free(side_fetch);
-    }
-}
-
-void net_free(struct net *net)
-{
-    if (!net)
-        return;
-    free_side_fetches(&net->live);
-    free_side_fetches(&net->finished);
-    robots_free_all(net->robots);
-    browser_free(net->browser);
-    transfers_free(net->transfers);
-    session_free_all(net->sessions);
-    page_fetch_free_sites(net->sites);
-    hosts_done(&net->hosts);
-    free(net);
 }
 
 void net_restore_host(struct net *net, const struct host_state *state)
@@ -180,6 +157,56 @@ struct fetch *net_wait(struct net *net, double timeout)
         }
     }
     return NULL;
+}
+
+static void free_side_fetches(struct fetch_list *list)
+{
+    for (struct fetch *next = TAILQ_FIRST(list); next;) {
+        struct fetch *side_fetch = next;
+
+        next = TAILQ_NEXT(side_fetch, link);
+        fetch_free(side_fetch);
+    }
+}
+
+/* A stop must not lose the refresh token that is on its way. Nothing new is sent meanwhile. */
+static void await_refresh(struct net *net)
+{
+    double end = clock_steady() + LONGEST_REFRESH_WAIT;
+
+    if (!session_awaits_refresh(net->sessions))
+        return;
+    log_say(net->options.log, PAWL_LOG_INFO,
+            "waiting up to %ds for the reply to a token refresh, which may hold the next refresh "
+            "token",
+            LONGEST_REFRESH_WAIT);
+    while (session_awaits_refresh(net->sessions) && clock_steady() < end) {
+        if (!TAILQ_EMPTY(&net->finished)) {
+            take_finished(net);
+            continue;
+        }
+        if (!has_done_exchange(net))
+            transfers_wait(net->transfers, end, NULL);
+        work(net);
+        take_outcomes(net);
+    }
+    session_warn_of_lost_refresh(net->sessions);
+}
+
+void net_free(struct net *net)
+{
+    if (!net)
+        return;
+    await_refresh(net);
+    free_side_fetches(&net->live);
+    free_side_fetches(&net->finished);
+    robots_free_all(net->robots);
+    browser_free(net->browser);
+    transfers_free(net->transfers);
+    session_free_all(net->sessions);
+    page_fetch_free_sites(net->sites);
+    hosts_done(&net->hosts);
+    free(net);
 }
 
 void *fetch_context(const struct fetch *fetch)

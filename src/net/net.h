@@ -118,7 +118,8 @@ void net_use_allocator(void);
 /* Copies options. NULL on failure. */
 MUST_USE struct net *net_new(const struct net_options *options, struct error *err);
 
-/* Free every fetch first. Does not wait for anything, name look-ups included. */
+/* Free every fetch first. Waits for nothing, not even a name look-up, except for the reply to a
+ * token refresh that has been sent: up to 30 s, while it may call the log and save_host. */
 void net_free(struct net *net);
 DEFINE_AUTO(struct net, net_free)
 

@@ -24,7 +24,8 @@ struct session {
     struct cookie_labels cookie_labels;
 
     unsigned generation;
-    bool valid, renewing, failed;
+    bool valid, failed;
+    const struct fetch *renewal; /* NULL unless one is under way */
     double renew_at;
     struct error error; /* why the last renewal failed */
 
@@ -32,7 +33,7 @@ struct session {
     struct site site; /* of the renewal */
 };
 
-/* Bearer and basic, which never change. NULL on failure. */
+/* The Authorization header for bearer and basic, which never changes. NULL on failure. */
 static char *fixed_authorization(const struct auth *auth, const struct bindings *bindings,
                                  struct error *err)
 {
@@ -81,6 +82,7 @@ struct session *session_open(struct net *net, const struct auth *auth,
     session->token_request = (struct token_request){
         .auth = auth,
         .bindings = {.now = bindings->now, .secrets = bindings->secrets},
+        .log = net->options.log,
         .token_file = net->options.token_file,
     };
     net->sessions = session;
@@ -150,12 +152,14 @@ static void end_renewal(void *context, struct fetch_result *result)
         start_renewal(session);
         return;
     }
-    session->renewing = false;
+    session->renewal = NULL;
     session->failed = true;
     if (result->outcome != FETCH_DELIVERED) {
         *err = result->error;
         if (result->outcome == FETCH_REJECTED && result->response->status == 400)
             err->status = PAWL_DENIED; /* OAuth2's way to turn credentials down */
+        if (result->outcome == FETCH_REJECTED)
+            token_request_explain(&session->token_request, result->response, err);
     } else if (!token_request_read(&session->token_request, result->response, err)) {
         error_prepend(err, "%s", result->label);
     } else {
@@ -171,17 +175,16 @@ static void start_renewal(struct session *session)
     bool is_login = session->auth->type == AUTH_LOGIN;
     enum idempotent idempotent = is_login ? session->auth->request.idempotent : IDEMPOTENT_YES;
 
-    session->renewing = true;
-    fetch_begin(session->net, &(struct fetch_spec){
-                                  .site = &session->site,
-                                  .idempotent = idempotent,
-                                  .once = true,
-                                  .is_login = is_login,
-                                  .build = build_renewal,
-                                  .heard = note_renewal_cookies,
-                                  .done = end_renewal,
-                                  .context = session,
-                              });
+    session->renewal = fetch_begin(session->net, &(struct fetch_spec){
+                                                     .site = &session->site,
+                                                     .idempotent = idempotent,
+                                                     .once = true,
+                                                     .is_login = is_login,
+                                                     .build = build_renewal,
+                                                     .heard = note_renewal_cookies,
+                                                     .done = end_renewal,
+                                                     .context = session,
+                                                 });
 }
 
 /* Asking again with credentials that were turned down could get the account locked. */
@@ -189,6 +192,30 @@ static bool has_failed_for_good(const struct session *session)
 {
     return session->failed && session->error.status != PAWL_UNAVAILABLE &&
            session->error.status != PAWL_PAUSED;
+}
+
+bool session_awaits_refresh(const struct session *newest)
+{
+    for (const struct session *session = newest; session; session = session->older) {
+        const struct fetch *fetch = session->renewal;
+
+        if (fetch && session->token_request.refresh_key &&
+            (fetch->state == FETCH_FINISHED ||
+             (fetch->state == FETCH_SENT && fetch->exchange.sends > 0)))
+            return true;
+    }
+    return false;
+}
+
+void session_warn_of_lost_refresh(const struct session *newest)
+{
+    for (const struct session *session = newest; session; session = session->older) {
+        if (session->token_request.refresh_key &&
+            (session->renewal || (session->failed && !has_failed_for_good(session))))
+            log_say(session->net->options.log, PAWL_LOG_WARNING,
+                    "the token refresh got no answer. If the server replaced the refresh token all "
+                    "the same, the next run will be refused, and the job needs a new one");
+    }
 }
 
 /* Each renewal starts with an empty arena, so that months of them take no more memory than one. */
@@ -199,6 +226,7 @@ static void clear_token_request(struct token_request *token_request)
     token_request->arena = (struct arena){0};
     token_request->refresh_token = arena_copy(&token_request->arena, token_request->refresh_token);
     token_request->refresh_key = NULL;
+    token_request->sent_refresh_token = TEXT("");
     token_request->token = TEXT("");
     arena_done(&old);
 }
@@ -208,8 +236,8 @@ enum session_state session_prepare(struct session *session, struct session_view 
 {
     bool waited = view->waiting;
 
-    view->waiting = session->renewing;
-    if (session->renewing)
+    view->waiting = session->renewal != NULL;
+    if (session->renewal)
         return SESSION_RENEWING;
     view->renewals += waited;
     if ((waited && session->failed) || has_failed_for_good(session)) {
@@ -244,7 +272,7 @@ struct credentials session_take(struct session *session, struct session_view *vi
         return credentials;
     *token = value_string(arena, text_of(session->token));
 
-    /* Sessions share the label, and saved links must get this one's token. */
+    /* All sessions' tokens are sealed as {{token}}, and a saved link must get this session's. */
     if (session->net->token_owner != session)
         secrets_add(session->token_request.bindings.secrets, "token", (*token)->text);
     session->net->token_owner = session;

@@ -21,6 +21,13 @@ MUST_USE struct session *session_open(struct net *net, const struct auth *auth,
 /* Frees the session and those that were opened before it. Free the fetches first. */
 void session_free_all(struct session *newest);
 
+/* Whether the session, or one opened before it, has sent a refresh token and not yet read the
+ * reply. The server may have spent that token, and then only the reply holds the next. */
+bool session_awaits_refresh(const struct session *newest);
+
+/* Warns of each of those sessions whose last refresh has had no answer. */
+void session_warn_of_lost_refresh(const struct session *newest);
+
 /* Starts a renewal, over transport, if one is due. While SESSION_RENEWING, ask again later. */
 MUST_USE enum session_state session_prepare(struct session *session, struct session_view *view,
                                             const struct transport *transport, double now,
@@ -36,5 +43,5 @@ struct credentials session_take(struct session *session, struct session_view *vi
 /* The server has turned down the credentials that view took. False if they cannot be renewed. */
 MUST_USE bool session_reject(struct session *session, const struct session_view *view);
 
-/* Makes the cookies that a response sets known as secrets. */
+/* Makes the cookies that a response sets known as guessed secrets. */
 void session_note_cookies(struct session *session, const struct response *response);

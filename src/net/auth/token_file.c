@@ -2,11 +2,24 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <unistr.h>
 
 enum { MAX_FILE_BYTES = 4 * 1024 * 1024 };
+
+const char *token_file_of(const char *database, struct arena *arena)
+{
+    return arena_printf(arena, "%s.tokens.json", database);
+}
+
+const char *token_file_shown(const char *path, struct arena *arena)
+{
+    AUTO(free_at) char *absolute = realpath(path, NULL);
+
+    return arena_copy(arena, text_of(absolute ? absolute : path)).data;
+}
 
 static bool read_entries(const char *path, struct arena *arena, const struct value **entries,
                          struct error *err)

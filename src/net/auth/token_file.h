@@ -4,6 +4,12 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+/* The token file that belongs to a database. */
+const char *token_file_of(const char *database, struct arena *arena);
+
+/* path, made absolute if the file exists, so that a message names it wherever it is read. */
+const char *token_file_shown(const char *path, struct arena *arena);
+
 /* Leaves *token alone if there is no file, or no such entry in it. */
 MUST_USE bool token_file_load(const char *path, const char *key, struct arena *arena,
                               struct text *token, struct error *err);

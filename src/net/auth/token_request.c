@@ -20,7 +20,8 @@ static bool fill_text(struct token_request *token_request, const struct template
     return request_fill_text(template, &token_request->bindings, &token_request->arena, text, err);
 }
 
-/* The key covers the job's own refresh token, so that giving the job a new one starts afresh. */
+/* A saved token outranks the job's own. It is filed under a hash of the job's own, so that giving
+ * the job a new one starts afresh. */
 static bool choose_refresh_token(struct token_request *token_request, struct client *client,
                                  struct error *err)
 {
@@ -35,6 +36,7 @@ static bool choose_refresh_token(struct token_request *token_request, struct cli
     if (token_request->refresh_token.length > 0)
         client->refresh_token = token_request->refresh_token;
     conceal_register(token_request->bindings.secrets, "refresh_token", client->refresh_token);
+    token_request->sent_refresh_token = client->refresh_token;
     return true;
 }
 
@@ -141,17 +143,29 @@ static struct text select_text(struct token_request *token_request, const struct
                                          : NULL);
 }
 
+static bool save_refresh_token(struct token_request *token_request, struct error *err)
+{
+    if (!token_file_save(token_request->token_file, token_request->refresh_key,
+                         token_request->refresh_token, err))
+        return false;
+    if (!token_request->named_file)
+        log_say(token_request->log, PAWL_LOG_INFO,
+                "the server replaced the refresh token; the new one is in %s",
+                token_file_shown(token_request->token_file, &token_request->arena));
+    token_request->named_file = true;
+    return true;
+}
+
 static bool keep_refresh_token(struct token_request *token_request, struct text token,
                                struct error *err)
 {
-    if (token.length == 0 || text_equal(token, token_request->refresh_token))
+    if (token.length == 0 || text_equal(token, token_request->sent_refresh_token))
         return true;
     conceal_register(token_request->bindings.secrets, "refresh_token", token);
     if (!token_request->refresh_key)
-        return true; /* client credentials can simply be shown again */
+        return true; /* a client that has no refresh token just sends its secret again */
     token_request->refresh_token = arena_copy(&token_request->arena, token);
-    return !token_request->token_file ||
-           token_file_save(token_request->token_file, token_request->refresh_key, token, err);
+    return !token_request->token_file || save_refresh_token(token_request, err);
 }
 
 bool token_request_read(struct token_request *token_request, struct response *response,
@@ -184,9 +198,30 @@ bool token_request_read(struct token_request *token_request, struct response *re
     return true;
 }
 
+static struct text error_code(struct token_request *token_request, struct response *response)
+{
+    return scalar_text(value_member(parse_reply(token_request, response), "error"));
+}
+
+void token_request_explain(struct token_request *token_request, struct response *response,
+                           struct error *err)
+{
+    if (!token_request->refresh_key || !token_request->token_file ||
+        !text_is(error_code(token_request, response), "invalid_grant"))
+        return;
+    error_format(err, err->status,
+                 "%s. The refresh token, which came from %s %s, is spent or revoked. If a run or "
+                 "\"check --fetch\" with another STATE_DIRECTORY or --db has used it, move that "
+                 "one's token file to this path. Otherwise give the job a new refresh token",
+                 err->message,
+                 token_request->refresh_token.length > 0 ? "the file"
+                                                         : "the job since there is no newer one in",
+                 token_file_shown(token_request->token_file, &token_request->arena));
+}
+
 bool token_request_may_want_form(struct token_request *token_request, struct response *response)
 {
-    struct text error = scalar_text(value_member(parse_reply(token_request, response), "error"));
+    struct text error = error_code(token_request, response);
 
     return token_request->has_client_secret && !token_request->secret_in_form &&
            (response->status == 400 || response->status == 401) &&

@@ -1,4 +1,5 @@
 """Each kind of auth, and the life of a token."""
+import signal
 import time
 from base64 import b64encode
 
@@ -164,6 +165,76 @@ def test_a_new_refresh_token_in_the_job_replaces_the_saved_one(pawl, serve):
     pawl.run()
     token_file(pawl).write_text("{")
     assert "damaged" in pawl.run(expect=78).stderr
+
+
+def refreshing_job(pawl, serve, delay=0, **settings):
+    """A job whose refresh token is rotated at once, though the reply takes delay seconds."""
+
+    def slow(request):
+        reply = service(request)
+        server.closing.wait(delay if service.issued == 1 else 0)
+        return reply
+
+    service = TokenService(script(ROW), refresh_token="the-first-one")
+    server = serve(slow)
+    pawl.table("/", base_url=server.url, auth=oauth2(refresh_token="the-first-one"), **settings)
+    return server, service
+
+
+@pytest.mark.parametrize("stop", ["signal", "budget"])
+def test_a_stop_during_a_refresh_saves_the_rotated_token(pawl, serve, stop):
+    server, service = refreshing_job(pawl, serve, delay=2)
+    process = pawl.start(*(["--max-time", "1s"] if stop == "budget" else []))
+    wait_until(lambda: service.issued)
+    if stop == "signal":
+        process.send_signal(signal.SIGTERM)
+    log = pawl.finish(process, expect=75).stderr
+    assert "for the reply to a token refresh" in log and "warning" not in log
+    assert server.targets == ["/token"]
+    pawl.run()
+    assert form(server.requests[1])["refresh_token"] == "refresh/token+0001"
+
+
+def test_a_stop_warns_of_a_refresh_that_is_never_answered(pawl, serve):
+    server, service = refreshing_job(pawl, serve, delay=60, timeout={"read": "2s"})
+    process = pawl.start()
+    wait_until(lambda: service.issued)
+    process.send_signal(signal.SIGTERM)
+    log = pawl.finish(process, expect=75, timeout=15).stderr
+    assert "warning: the token refresh got no answer" in log
+    assert server.targets == ["/token"]
+
+
+def test_a_stop_does_not_wait_for_a_token_that_can_be_asked_for_again(pawl, serve):
+    server = serve(script(Raw([60])))
+    pawl.table("/", base_url=server.url, auth=oauth2())
+    process = pawl.start()
+    wait_until(lambda: server.requests)
+    process.send_signal(signal.SIGTERM)
+    assert "refresh" not in pawl.finish(process, expect=75, timeout=5).stderr
+
+
+def test_a_token_that_check_rotated_can_be_found_from_another_state_directory(pawl, serve):
+    refreshing_job(pawl, serve)
+    checked = pawl.call("check", "job.json", "--fetch")
+    assert f"refresh token is spent, and only {token_file(pawl)} holds" in checked.stderr
+    assert "Nothing but the refresh token was saved" in checked.stdout
+
+    wanted = pawl.folder / "state" / token_file(pawl).name
+    wanted.parent.mkdir()
+    pawl.env["STATE_DIRECTORY"] = str(wanted.parent)
+    refusal = pawl.run(expect=77).stderr
+    assert f"no newer one in {wanted}" in refusal and "check --fetch" in refusal
+    token_file(pawl).rename(wanted)
+    assert f"the new one is in {wanted}" in pawl.run().stderr
+
+
+def test_a_refresh_token_that_comes_back_unchanged_is_not_saved(pawl, serve):
+    server = serve(script({"access_token": "a", "refresh_token": "the-first-one"}, ROW))
+    pawl.table("/", base_url=server.url, auth=oauth2(refresh_token="the-first-one"))
+    checked = pawl.call("check", pawl.job_file, "--fetch")
+    assert "refresh token" not in checked.stderr + checked.stdout
+    assert not token_file(pawl).exists()
 
 
 def test_a_login_sets_the_token_and_keeps_its_cookies(pawl, serve):
