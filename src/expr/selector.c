@@ -1,9 +1,9 @@
 #include "expr/selector.h"
 
+#include "base/header.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "expr/css.h"
-#include "job/header.h"
 
 #include <ctype.h>
 #include <libxml/parser.h>

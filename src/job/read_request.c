@@ -1,7 +1,7 @@
 /* What is sent: URL, method, parameters, headers, body and credentials. */
+#include "base/header.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "job/header.h"
 #include "job/sections.h"
 
 #include <strings.h>

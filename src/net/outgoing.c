@@ -1,7 +1,7 @@
 #include "net/outgoing.h"
 
+#include "base/header.h"
 #include "base/json.h"
-#include "job/header.h"
 
 #include <strings.h>
 
