@@ -69,9 +69,6 @@ static bool fetch(const struct pawl_job *job, struct pawl_options options, struc
 
     options.on_event = on_event;
     options.context = &trial;
-    options.cancel = signals_catch(false, err);
-    if (!options.cancel)
-        return false;
 
     enum pawl_status status =
         run_preview(job, &options, &(struct preview){show_page, show_row, &trial}, &error);
@@ -95,8 +92,12 @@ static bool check(const struct arguments *arguments, struct error *err)
     AUTO(pawl_job_free_at) struct pawl_job *job = job_load(arguments->operands[0], err);
     AUTO(buffer_done) struct buffer line = {0};
     struct pawl_options options = arguments_options(arguments);
+    bool fetches = arguments_value(arguments, "fetch");
 
     if (!job || !run_check_tables(job, &options, err))
+        return false;
+    options.cancel = fetches ? signals_catch(false, err) : NULL;
+    if (fetches && !options.cancel)
         return false;
     buffer_add_printable(&line, text_of(job->path));
     buffer_add_string(&line, " is valid: ");
@@ -104,7 +105,7 @@ static bool check(const struct arguments *arguments, struct error *err)
     buffer_add_string(&line, ", collected into ");
     buffer_add_printable(&line, text_of(run_database(job, &options)));
     puts(line.data);
-    return !arguments_value(arguments, "fetch") || fetch(job, options, err);
+    return !fetches || fetch(job, options, err);
 }
 
 const struct command CHECK_COMMAND = {

@@ -34,12 +34,12 @@ static struct {
     char progress[256]; /* the line that is on the screen */
     double shown_at, logged_at, notified_at;
 
-    /* Where this run took up the table's round, which the estimate is measured from. */
+    /* How far the round was when this run took it up. The time left is estimated from there. */
     bool estimating;
     double first_done, first_seconds;
 } console = {.most_detailed = PAWL_LOG_DEBUG};
 
-/* The variable alone may be inherited by a program whose stderr goes elsewhere. */
+/* JOURNAL_STREAM is inherited even by a program whose stderr goes elsewhere, so it must match. */
 static bool writes_to_journal(void)
 {
     const char *stream = getenv("JOURNAL_STREAM");

@@ -92,7 +92,6 @@ static bool guard(FILE **file, struct stream *stream, int buffering)
     if (!guarded)
         return false;
     setvbuf(guarded, NULL, buffering, 0);
-    fflush(*file);
     *file = guarded;
     return true;
 }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* Replaces stdout and stderr, unless they are files, by streams that give up when cancel is
- * requested. Call it once. Fails with PAWL_NO_MEMORY. */
+ * requested. Call it once, before anything is printed. Fails with PAWL_NO_MEMORY. */
 MUST_USE bool output_guard(const struct pawl_cancel *cancel, struct error *err);
 
 /* They also give up this many seconds from now. For a command that repeats, and so has no end of

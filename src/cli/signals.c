@@ -44,7 +44,7 @@ struct pawl_cancel *signals_catch(bool hangup_reloads, struct error *err)
     handle(SIGTERM, on_stop);
     handle(SIGINT, on_stop);
 
-    /* Under nohup it is ignored, and stays so. */
+    /* nohup has SIGHUP ignored, and it stays so unless it means "reload". */
     sigaction(SIGHUP, NULL, &hangup);
     if (hangup_reloads || hangup.sa_handler != SIG_IGN)
         handle(SIGHUP, hangup_reloads ? on_reload : on_stop);

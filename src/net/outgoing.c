@@ -21,7 +21,7 @@ static bool is_harmless(const char *name)
     return false;
 }
 
-/* The first of a name stands. */
+/* Does nothing if value is NULL, or there is a header of that name already. */
 static void add_header(struct outgoing *outgoing, const char *name, const char *value,
                        struct arena *arena)
 {
@@ -47,7 +47,8 @@ static bool check_header(const char *name, struct text value, struct error *err)
     return true;
 }
 
-/* The server chose it, and the request can do without. */
+/* A validator that cannot be sent is left out: the server chose it, and the request works without.
+ */
 static void add_validator(struct outgoing *outgoing, const char *name, const char *value,
                           struct arena *arena)
 {

@@ -11,9 +11,9 @@ struct credentials {
     struct cookie_jar *cookies;
 };
 
-/* home is the site's entry for origin, or NULL if that may see no credentials: then those in
- * headers are left out, and one in the URL or the body is PAWL_REFUSED. The result borrows built
- * and origin. */
+/* home is the site's entry for origin, or NULL if origin may see no credentials. Then headers that
+ * may hold one are left out, and a declared secret in the URL or the body is PAWL_REFUSED. The
+ * result borrows built and origin. */
 MUST_USE bool outgoing_build(const struct built_request *built, const char *origin,
                              const struct site *site, const struct home *home,
                              struct credentials credentials, struct arena *arena,

@@ -39,7 +39,8 @@ static bool fixes_origin(const struct template *url, struct arena *arena)
         end = host + 3;
     end += strcspn(end, "/?#");
 
-    /* A placeholder that this cuts in two has a time format, and so comes from data. */
+    /* Only a placeholder with a time format can hold the / ? or # at which head ends, and a time
+     * comes from data. */
     struct value *head = value_string(arena, (struct text){source, (size_t)(end - source)});
     const char *opened = strrchr(head->text.data, '{');
 

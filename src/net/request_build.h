@@ -11,7 +11,7 @@ struct built_request {
     struct text body;      /* data is NULL if there is none */
     const char *content_type, *accept;
     const char *etag, *last_modified; /* make it conditional */
-    bool secret_body;                 /* whether or not the secrets in it can be recognised */
+    bool secret_body;                 /* the body holds a credential, even if a search finds none */
 };
 
 /* Builds spec's request as request directs, in arena. request's table is not used, and its

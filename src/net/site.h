@@ -16,7 +16,7 @@ struct site {
     const char *proxy;
     struct home *homes;
     size_t home_count;
-    size_t mirror_count; /* so many of the first homes stand in for each other */
+    size_t mirror_count; /* the first homes, this many, are mirrors of each other */
     int preferred;       /* the mirror to use; -1 until one has failed */
     bool has_url;        /* site_add_url was called */
     const struct request_spec *guessed_from; /* whose guessed secrets were last registered */
@@ -28,8 +28,8 @@ MUST_USE bool site_init(struct site *site, const struct transport *transport,
                         const struct bindings *bindings, struct error *err);
 void site_done(struct site *site);
 
-/* Makes the origin of url, which is valid, one of the site's own. If it is the table's, and there
- * is no base_url, then it is what the mirrors stand in for. */
+/* Makes the origin of url, which is valid, one of the site's own. Only the first call counts.
+ * If url is the table's own (is_tables) and there is no base_url, it is also the first mirror. */
 void site_add_url(struct site *site, const char *url, bool is_tables);
 
 /* NULL for another origin. */
@@ -41,9 +41,9 @@ const char *site_resolve(const struct site *site, const char *url, struct arena 
 /* The mirror that url lies on; -1 if none. */
 int site_mirror_of(const struct site *site, const char *url, const char *origin);
 
-/* url, which lies on the mirror from, on the mirror to. */
+/* Moves url from one mirror to another. */
 const char *site_move(const struct site *site, const char *url, int from, int to,
                       struct arena *arena);
 
-/* Prefers the next mirror after this one, which may be -1. */
+/* Prefers the mirror after the one that failed. Does nothing for -1. */
 void site_failed(struct site *site, int mirror);

@@ -4,7 +4,8 @@
 #include <strings.h>
 #include <unistr.h>
 
-/* A form with lower-case hex digits comes after its twin, and also stands for mixed case. */
+/* The ways to spell one character. A form with lower-case hex digits also matches mixed case, so it
+ * comes after the same form in upper case. */
 enum form {
     FORM_UNKNOWN,
     FORM_RAW,
@@ -78,7 +79,7 @@ static struct character first_character(struct text text)
     return c;
 }
 
-/* Its place in an encoding's own. */
+/* The character's index in encoding.own. */
 static ucs4_t slot_of(struct character c)
 {
     return MIN(c.code, 128);
@@ -154,8 +155,9 @@ static void note(struct encoding *encoding, struct character c, enum form form)
 
 static const char *match(struct text secret, struct text text, struct encoding *encoding);
 
-/* %, & and \ also begin their own escapes, so each reading is tried, and the longest wins. It
- * then stands for the rest of the occurrence, which bounds the search. */
+/* %, & and \ also begin their own escapes, so each reading is tried, and the longest match wins.
+ * The same character is then read that way in the rest of the occurrence, which bounds the search.
+ */
 static const char *match_ambiguous(struct text secret, struct text text, struct encoding *encoding)
 {
     struct character c = first_character(secret);
@@ -229,7 +231,8 @@ void encoding_describe(const struct encoding *encoding, bool in_link, struct buf
     AUTO(buffer_done) struct buffer exceptions = {0};
     enum form usual = encoding->usual ? encoding->usual : expected_form(in_link);
 
-    /* That a link left a slash alone is no reason to leave the next secret's & alone. */
+    /* The secret may be another one when the link is used. That this one's slash was left as it is
+     * does not make it safe to leave the next one's & so. */
     if (usual == FORM_RAW && in_link)
         usual = FORM_URL;
     for (ucs4_t code = 0; code < COUNT_OF(encoding->own); code++) {

@@ -1,4 +1,4 @@
-/* The ways in which a server may spell a secret that it echoes. Private to secrets.c. */
+/* The ways in which a server may spell a secret that it echoes. Private to this folder. */
 #pragma once
 
 #include "base/buffer.h"

@@ -2,5 +2,6 @@ sources += files(
   'conceal.c',
   'encodings.c',
   'names.c',
+  'redact.c',
   'secrets.c',
 )

@@ -15,7 +15,7 @@ struct cookie cookie_parse(const char *text);
 /* Not every cookie is one: region=us-east-1 would only be blanked out of messages. */
 bool cookie_may_be_credential(struct cookie cookie);
 
-/* Cookies of further names share one label. */
+/* Past this many names, the rest of a session's cookies share one label. */
 #define COOKIES_MAX_LABELS 32
 
 /* The labels given out so far. Start from all zero. */

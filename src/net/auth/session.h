@@ -1,4 +1,4 @@
-/* One auth setting's credentials through a run: the token, its renewal, and cookies. */
+/* The credentials of one "auth" setting during a run: the token, its renewal, and cookies. */
 #pragma once
 
 #include "net/outgoing.h"

@@ -110,7 +110,7 @@ bool token_request_build(struct token_request *token_request, struct site *site,
     return is_login || build_oauth2(token_request, arena, built, err);
 }
 
-/* NULL unless it is JSON. */
+/* NULL unless the body is JSON. */
 static const struct value *parse_reply(struct token_request *token_request,
                                        struct response *response)
 {

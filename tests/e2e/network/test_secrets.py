@@ -266,3 +266,29 @@ def test_a_link_that_was_saved_with_a_cookies_placeholder_gets_the_new_cookie(pa
     assert '/?page=2&s={{cookie.my_sid}}"' in pawl.cursor_file.read_text()
     pawl.run()
     assert server.targets[3] == "/?page=2&s=session%2F2"
+
+
+NEEDS_EARLY_GUESSES = pytest.mark.xfail(
+    strict=True, reason="the engine does not call guesses_register for each table before it starts"
+)
+
+
+@NEEDS_EARLY_GUESSES
+def test_a_saved_link_that_holds_another_tables_guess_resumes_alone(pawl, serve):
+    link = status(200, ROW, Link='</ethereum?page=2>; rel="next"')
+    server = serve(script(ROW, link, [{"id": 2}]))
+    pawl.job({"a": {"params": {"token": "ethereum"}}, "b": {}}, url=server.url, key="id")
+    pawl.run("--max-pages", 2, expect=75)
+    pawl.run("--table", "b")
+    assert server.targets[2:] == ["/ethereum?page=2"]
+
+
+@NEEDS_EARLY_GUESSES
+def test_a_link_with_a_guess_can_be_edited_in_the_cursor_file(pawl, serve):
+    link = status(200, ROW, Link=f'</?page=2&key={PASSWORD}>; rel="next"')
+    server = serve(script(link, [{"id": 2}]))
+    pawl.table(server.url, params={"key": PASSWORD})
+    pawl.run("--max-pages", 1, expect=75)
+    pawl.cursor_file.write_text(pawl.cursor_file.read_text().replace("page=2", "page=7"))
+    pawl.run()
+    assert server.targets[1:] == [f"/?page=7&key={PASSWORD}"]

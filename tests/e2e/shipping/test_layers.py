@@ -19,7 +19,7 @@ ORDER = [
 ]
 LEVELS = {layer: level for level, layers in enumerate(ORDER) for layer in layers}
 
-# The aim is about 20. A header counts with its source.
+# The aim is about 20. Headers do not count.
 MOST_SOURCES = 25
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -50,8 +50,8 @@ def layer_problems(src):
 
 
 def crowded_folders(root):
-    modules = {path.with_suffix("") for top in ("src", "tests") for path in sources(root / top)}
-    counts = Counter(str(module.parent.relative_to(root)) for module in modules)
+    paths = sources(root / "src") + sources(root / "tests")
+    counts = Counter(str(path.parent.relative_to(root)) for path in paths if path.suffix != ".h")
     return {folder: count for folder, count in counts.items() if count > MOST_SOURCES}
 
 

@@ -1,0 +1,26 @@
+/* The list of secrets, which secrets.c keeps and redact.c searches for. */
+#pragma once
+
+#include "secret/secrets.h"
+
+enum { LONG_ENOUGH = 8 }; /* bytes, for a value not to turn up by chance */
+
+struct secret {
+    struct secret *older;
+    char *label;
+    struct text value;
+    struct text anchor; /* its longest run of letters and digits, which no escaping changes */
+    bool lent;          /* secrets_get gave it out, so it must stay */
+    bool guessed;
+
+    /* Only for a guessed setting. Two tables may have different values under one name, so what is
+     * sealed tells them apart by a tag: "#" and 24 bits of the value's hash. */
+    char *name;
+    char tag[8];
+
+    char bytes[];
+};
+
+struct secrets {
+    struct secret *newest;
+};
