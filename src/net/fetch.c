@@ -28,6 +28,7 @@ struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec)
     struct fetch *fetch = memory_zeroed(sizeof(*fetch));
 
     fetch->net = net;
+    fetch->state = FETCH_UNBUILT;
     fetch->spec = *spec;
     fetch->since = clock_steady();
     if (spec->idempotent == IDEMPOTENT_KEY)
@@ -37,12 +38,12 @@ struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec)
     return fetch;
 }
 
-/* Waits and an open breaker are saved at once. Counts can wait for the end of the fetch, by when
- * a success has usually taken them back to what was saved. */
+/* A wait or an open breaker is saved at once. The count of failures and the pace are saved only
+ * when the fetch ends, since by then a success has usually undone the change. */
 static bool release_host(struct fetch *fetch, bool is_last, struct error *err)
 {
     const struct net_options *options = &fetch->net->options;
-    struct host *host = TAKE(fetch->host);
+    struct host *host = TAKE(fetch->hop.host);
     double now = clock_steady();
     bool saved = true;
 
@@ -89,8 +90,8 @@ void fetch_finish(struct fetch *fetch, int outcome)
 /* Gives whether the fetch had already failed on its present host. */
 static bool note_failed_origin(struct fetch *fetch)
 {
-    struct text origin = text_of(fetch->host->origin);
-    void **slot = lookup_slot(&fetch->failed_origins, origin, &fetch->lasting);
+    struct text origin = text_of(fetch->hop.host->origin);
+    void **slot = lookup_slot(&fetch->retries.failed_origins, origin, &fetch->retries.arena);
     bool known = *slot != NULL;
 
     *slot = fetch;
@@ -99,16 +100,16 @@ static bool note_failed_origin(struct fetch *fetch)
 
 void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
 {
-    news.sent_at = fetch->sent_at;
-    news.held = fetch->held;
+    news.sent_at = fetch->hop.sent_at;
+    news.held = fetch->hop.held;
     news.since = fetch->since;
     news.is_repeat = news.kind == NEWS_FAILED && note_failed_origin(fetch);
     news.failed_before = fetch->request.failed_before;
-    transfer_end(TAKE(fetch->transfer));
-    visit_end(TAKE(fetch->visit));
-    host_end(fetch->host, fetch_transport(fetch), &news, now);
-    fetch->state = FETCH_WAITING;
-    fetch->held = false;
+    transfer_end(TAKE(fetch->hop.transfer));
+    visit_end(TAKE(fetch->hop.visit));
+    host_end(fetch->hop.host, fetch_transport(fetch), &news, now);
+    fetch->state = FETCH_DECIDING;
+    fetch->hop.held = false;
     fetch->since = now;
 }
 
@@ -124,20 +125,20 @@ void fetch_free(struct fetch *fetch)
         fetch_end_exchange(fetch, (struct host_news){.hints.remaining = -1}, now);
     if (fetch->state != FETCH_RETURNED)
         TAILQ_REMOVE(fetch->state == FETCH_FINISHED ? &net->finished : &net->live, fetch, link);
-    hosts_release(&net->hosts, fetch->host, now);
-    response_done(&fetch->exchange.response);
+    hosts_release(&net->hosts, fetch->hop.host, now);
+    response_done(&fetch->hop.exchange.response);
     response_done(&fetch->response);
-    buffer_done(&fetch->causes);
+    buffer_done(&fetch->retries.causes);
     buffer_done(&fetch->label);
-    arena_done(&fetch->arena);
-    arena_done(&fetch->lasting);
+    arena_done(&fetch->attempt.arena);
+    arena_done(&fetch->retries.arena);
     free(fetch);
 }
 
 void fetch_try_again(struct fetch *fetch, double not_before)
 {
     fetch->not_before = not_before;
-    fetch->built.url = NULL;
+    fetch->state = FETCH_UNBUILT;
     fetch->view.renewals = 0;
 }
 
@@ -170,38 +171,42 @@ static int choose_mirror(struct fetch *fetch, int given, double now)
     return best;
 }
 
-/* Builds what goes to the built's URL, or to its like on a mirror, and takes hold of that host. */
+/* Prepares the hop: chooses any mirror, builds what goes on the wire, and takes hold of the host.
+ */
 static bool aim(struct fetch *fetch, double now, struct error *err)
 {
     const struct site *site = fetch->spec.site;
-    struct built_request *built = &fetch->built;
+    struct built_request *built = &fetch->attempt.built;
     AUTO(free_at) char *given = memory_check(url_origin(built->url));
-    const char *origin = arena_copy(&fetch->arena, text_of(given)).data;
-    int from = fetch->redirects == 0 ? site_mirror_of(site, built->url, origin) : -1;
+    const char *origin = arena_copy(&fetch->attempt.arena, text_of(given)).data;
+    int from = fetch->attempt.redirects == 0 ? site_mirror_of(site, built->url, origin) : -1;
 
-    if (fetch->redirects == 0)
-        fetch->mirror = from >= 0 ? choose_mirror(fetch, from, now) : -1;
-    if (from >= 0 && fetch->mirror != from) {
-        built->url = site_move(site, built->url, from, fetch->mirror, &fetch->arena);
-        origin = site->homes[fetch->mirror].origin;
+    if (fetch->attempt.redirects == 0)
+        fetch->attempt.mirror = from >= 0 ? choose_mirror(fetch, from, now) : -1;
+    if (from >= 0 && fetch->attempt.mirror != from) {
+        built->url =
+            site_move(site, built->url, from, fetch->attempt.mirror, &fetch->attempt.arena);
+        origin = site->homes[fetch->attempt.mirror].origin;
     }
     buffer_truncate(&fetch->label, 0);
     conceal_label(site->secrets, built->method, built->url, &fetch->label);
-    if (!outgoing_build(built, origin, site, fetch->downgraded ? NULL : site_home(site, origin),
-                        fetch->credentials, &fetch->arena, &fetch->outgoing, err))
+    if (!outgoing_build(
+            built, origin, site, fetch->attempt.downgraded ? NULL : site_home(site, origin),
+            fetch->attempt.credentials, &fetch->attempt.arena, &fetch->hop.outgoing, err))
         return false;
-    fetch->outgoing.once = fetch->spec.once;
-    fetch->host = hosts_use(&fetch->net->hosts, origin);
+    fetch->hop.outgoing.once = fetch->spec.once;
+    fetch->hop.host = hosts_use(&fetch->net->hosts, origin);
+    fetch->state = FETCH_READY;
     return true;
 }
 
-/* Whether all that must come before the request is there. If not, the fetch may have failed. */
-static bool meets_prerequisites(struct fetch *fetch, double now)
+/* Whether the credentials are at hand. If not, the fetch waits for them, or has failed. */
+static bool has_credentials(struct fetch *fetch, double now)
 {
     struct session *session = fetch->spec.session;
 
     /* An attempt keeps its token through its redirects: starting again would repeat a request. */
-    if (!session || (fetch->built.url && fetch->redirects > 0))
+    if (!session || (fetch->state != FETCH_UNBUILT && fetch->attempt.redirects > 0))
         return true;
 
     enum session_state state =
@@ -212,29 +217,35 @@ static bool meets_prerequisites(struct fetch *fetch, double now)
         fetch_finish(fetch, FETCH_FAILED);
     }
     if (state == SESSION_READY && session_moved_on(session, &fetch->view))
-        fetch->built.url = NULL;
+        fetch->state = FETCH_UNBUILT;
     return state == SESSION_READY;
 }
 
-/* Builds whatever is not built yet. If that fails, so does the fetch. */
-static bool build(struct fetch *fetch, double now)
+static bool begin_attempt(struct fetch *fetch, struct error *err)
+{
+    struct attempt *attempt = &fetch->attempt;
+
+    arena_clear(&attempt->arena);
+    *attempt = (struct attempt){.arena = attempt->arena, .mirror = -1};
+    buffer_truncate(&fetch->label, 0);
+    if (!fetch->spec.build(fetch, err))
+        return false;
+    if (fetch->idempotency_key[0])
+        request_add_header(&attempt->built, "Idempotency-Key", fetch->idempotency_key,
+                           &attempt->arena);
+    fetch->state = FETCH_UNAIMED;
+    return true;
+}
+
+/* Takes the fetch on to FETCH_READY. If that fails, so does the fetch. */
+static bool make_ready(struct fetch *fetch, double now)
 {
     struct error *err = &fetch->result.error;
-    bool built = true;
 
-    if (!fetch->built.url) {
-        if (!fetch_leave_host(fetch))
-            return false;
-        arena_clear(&fetch->arena);
-        buffer_truncate(&fetch->label, 0);
-        fetch->redirects = 0;
-        fetch->downgraded = fetch->handled = false;
-        built = fetch->spec.build(fetch, err);
-        if (built && fetch->idempotency_key[0])
-            request_add_header(&fetch->built, "Idempotency-Key", fetch->idempotency_key,
-                               &fetch->arena);
-    }
-    if (built && (fetch->host || aim(fetch, now, err)))
+    if (fetch->state == FETCH_UNBUILT && !fetch_leave_host(fetch))
+        return false;
+    if ((fetch->state != FETCH_UNBUILT || begin_attempt(fetch, err)) &&
+        (fetch->state != FETCH_UNAIMED || aim(fetch, now, err)))
         return true;
     fetch_finish(fetch, fetch->result.lacking ? FETCH_LACKING : FETCH_FAILED);
     return false;
@@ -243,21 +254,22 @@ static bool build(struct fetch *fetch, double now)
 bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now)
 {
     const struct retry_settings *retry = &fetch_transport(fetch)->retry;
-    const struct host *host = fetch->host;
+    const struct host *host = fetch->hop.host;
     struct duration_text wait = duration_text(gate.until - now);
     double run_ends = fetch->net->options.deadline;
-    double page_ends = fetch->schedule.started + retry->policy.deadline;
+    double page_ends = fetch->retries.schedule.started + retry->policy.deadline;
     bool patient =
         retry->policy.attempts == PAWL_RETRY_FOREVER &&
-        (retry->policy.deadline <= 0 || !fetch->schedule.policy || gate.until <= page_ends);
+        (retry->policy.deadline <= 0 || !fetch->retries.schedule.policy || gate.until <= page_ends);
 
     if (gate.kind == GATE_BROKEN && !patient)
         fetch_fail(
             fetch, PAWL_UNAVAILABLE,
             "the circuit breaker for %s is open after %d failed requests in a row%s%s%s; run "
             "again in %s, or clear it with \"pawl reset\"",
-            host->origin, host->failures, fetch->causes.length > 0 ? " (" : "",
-            buffer_string(&fetch->causes), fetch->causes.length > 0 ? ")" : "", wait.string);
+            host->origin, host->failures, fetch->retries.causes.length > 0 ? " (" : "",
+            buffer_string(&fetch->retries.causes), fetch->retries.causes.length > 0 ? ")" : "",
+            wait.string);
     else if (gate.kind == GATE_ASKED && gate.until - now > retry->max_wait)
         fetch_fail(fetch, PAWL_PAUSED,
                    "%s asked for a wait that has %s to go, which is longer than retry.max_wait "
@@ -273,11 +285,11 @@ bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now)
 
 static double wait_at_gate(struct fetch *fetch, struct gate gate, double now)
 {
-    struct host *host = fetch->host;
+    struct host *host = fetch->hop.host;
 
     if (gate.kind == GATE_BUSY || fetch_ends_at_gate(fetch, gate, now))
         return INFINITY;
-    fetch->held = fetch->held || gate.kind == GATE_PACED;
+    fetch->hop.held = fetch->hop.held || gate.kind == GATE_PACED;
     if (is_barred(gate) && !host->wait_logged) {
         log_say(fetch->net->options.log, PAWL_LOG_INFO,
                 gate.kind == GATE_ASKED ? "waiting %s, as %s asks"
@@ -292,39 +304,40 @@ static void note_send(void *context)
 {
     struct fetch *fetch = context;
 
-    host_sent(fetch->host, fetch_transport(fetch), clock_steady());
-    fetch->net->counts.requests += fetch->exchange.sends > 1;
+    host_sent(fetch->hop.host, fetch_transport(fetch), clock_steady());
+    fetch->net->counts.requests += fetch->hop.exchange.sends > 1;
 }
 
 static void send_request(struct fetch *fetch, double now)
 {
     struct net *net = fetch->net;
 
-    if (!fetch->schedule.policy) {
-        fetch->schedule.policy = &fetch_transport(fetch)->retry.policy;
-        fetch->schedule.started = now;
+    if (!fetch->retries.schedule.policy) {
+        fetch->retries.schedule.policy = &fetch_transport(fetch)->retry.policy;
+        fetch->retries.schedule.started = now;
     }
     log_say(net->options.log, PAWL_LOG_DEBUG, "%s", fetch->label.data);
-    host_begin(fetch->host, fetch_transport(fetch), now);
-    response_done(&fetch->exchange.response);
-    fetch->exchange = (struct exchange){.on_send = note_send, .context = fetch};
-    fetch->sent_at = now;
+    host_begin(fetch->hop.host, fetch_transport(fetch), now);
+    response_done(&fetch->hop.exchange.response);
+    fetch->hop.exchange = (struct exchange){.on_send = note_send, .context = fetch};
+    fetch->hop.sent_at = now;
     fetch->state = FETCH_SENT;
     if (fetch->request.spec && fetch_transport(fetch)->render)
-        fetch->visit =
-            visit_start(net->browser, &fetch->outgoing, fetch->request.encoding, &fetch->exchange);
+        fetch->hop.visit = visit_start(net->browser, &fetch->hop.outgoing, fetch->request.encoding,
+                                       &fetch->hop.exchange);
     else
-        fetch->transfer = transfer_start(net->transfers, &fetch->outgoing, &fetch->exchange);
+        fetch->hop.transfer =
+            transfer_start(net->transfers, &fetch->hop.outgoing, &fetch->hop.exchange);
     net->counts.requests++;
     net->started = true;
 }
 
-/* A fetch that is built and held back is left as it is, unless a mirror can take it. */
+/* Whether a ready fetch goes on waiting at gate. If a mirror can take it, it is built anew. */
 static bool stays_held(struct fetch *fetch, struct gate gate, double now)
 {
-    if (is_barred(gate) && fetch->mirror >= 0 && fetch->redirects == 0 &&
-        choose_mirror(fetch, fetch->mirror, now) != fetch->mirror) {
-        fetch->built.url = NULL;
+    if (is_barred(gate) && fetch->attempt.mirror >= 0 && fetch->attempt.redirects == 0 &&
+        choose_mirror(fetch, fetch->attempt.mirror, now) != fetch->attempt.mirror) {
+        fetch->state = FETCH_UNBUILT;
         return false;
     }
     return gate.kind != GATE_OPEN;
@@ -336,17 +349,17 @@ double fetch_advance(struct fetch *fetch, double now)
 
     if (fetch->not_before > now)
         return fetch->not_before;
-    if (fetch->spent) {
+    if (fetch->state == FETCH_GIVING_UP) {
         fetch_finish(fetch, FETCH_SPENT);
         return INFINITY;
     }
-    if (!fetch->built.url || !fetch->host ||
-        !stays_held(fetch, host_gate(fetch->host, transport, now), now)) {
-        if (!meets_prerequisites(fetch, now) || !build(fetch, now) || !robots_admit(fetch, now))
+    if (fetch->state != FETCH_READY ||
+        !stays_held(fetch, host_gate(fetch->hop.host, transport, now), now)) {
+        if (!has_credentials(fetch, now) || !make_ready(fetch, now) || !robots_admit(fetch, now))
             return INFINITY;
     }
 
-    struct gate gate = host_gate(fetch->host, transport, now);
+    struct gate gate = host_gate(fetch->hop.host, transport, now);
 
     if (gate.kind != GATE_OPEN)
         return wait_at_gate(fetch, gate, now);

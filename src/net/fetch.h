@@ -1,11 +1,20 @@
-/* The inside of net and fetch, shared by this layer's files.
+/* The inside of net and fetch, shared by this layer's files. A fetch makes one or more attempts,
+ * and an attempt has one or more hops: its request, and then one for each redirect.
  *
- *   WAITING --> SENT --> WAITING (a redirect, a retry)      fetch.c sends, outcome.c decides
- *      |          |
- *      +----------+----> FINISHED --> RETURNED
+ *      +------------------- another attempt --------------------+
+ *      |            +------------ a redirect -----------------+ |
+ *      v            v                                         | |
+ *   UNBUILT --> UNAIMED --> READY --> SENT --> DECIDING ------+-+--> GIVING_UP
+ *                                                 |                      |
+ *                                                 +--> FINISHED <--------+
+ *                                                         |
+ *                                                      RETURNED
+ *
+ * fetch.c takes a fetch as far as SENT, and outcome.c decides what follows. On the way, a failure
+ * finishes it, and a new token or a better mirror takes it back to UNBUILT.
  *
  * A waiting fetch is asked again on every turn of the loop, so nothing has to wake it: it goes on
- * once its backoff is over, its prerequisites are met and its host's gate is open. */
+ * once its backoff is over, its token and robots.txt are at hand, and its host's gate is open. */
 #pragma once
 
 #include "base/lookup.h"
@@ -35,7 +44,7 @@ struct net {
     double worked_at;
 };
 
-/* What to fetch: one of the caller's pages, or a side fetch that the layer runs for itself. */
+/* What to fetch: the caller's request, or a side fetch that the layer runs for itself. */
 struct fetch_spec {
     struct site *site;
     struct session *session; /* NULL for none */
@@ -43,7 +52,7 @@ struct fetch_spec {
     bool once;     /* see struct outgoing */
     bool is_login; /* a 302 leads on to a page, and does not move the form */
 
-    /* Fills fetch->built and fetch->credentials, in fetch->arena, for each attempt. */
+    /* Fills in the built and credentials of fetch->attempt, in its arena. */
     bool (*build)(struct fetch *fetch, struct error *err);
 
     /* For a side fetch. heard, which may be NULL, sees each response of an own origin. done gets
@@ -53,47 +62,75 @@ struct fetch_spec {
     void *context;
 };
 
-struct fetch {
-    struct net *net;
-    TAILQ_ENTRY(fetch) link;
-    enum { FETCH_WAITING, FETCH_SENT, FETCH_FINISHED, FETCH_RETURNED } state;
-    struct fetch_spec spec;
-    struct request request; /* all zero for a side fetch */
-    char idempotency_key[40];
+enum fetch_state {
+    FETCH_UNBUILT,   /* waits for its backoff and its credentials, to begin an attempt */
+    FETCH_UNAIMED,   /* has an attempt, whose next hop is still to be prepared */
+    FETCH_READY,     /* has a hop, and waits for robots.txt and its host's gate */
+    FETCH_SENT,      /* waits for the hop's exchange to be done */
+    FETCH_DECIDING,  /* only while outcome.c acts on that exchange */
+    FETCH_GIVING_UP, /* waits for its backoff, to end with FETCH_SPENT */
+    FETCH_FINISHED,  /* has its result, and is in net's finished list */
+    FETCH_RETURNED,  /* is in no list */
+};
 
-    /* Across attempts. */
-    struct pawl_retry_schedule schedule;
-    struct buffer causes; /* of those that failed */
-    double since;         /* see struct host_news */
-    double not_before;
-    bool spent;                    /* end with FETCH_SPENT at not_before */
-    struct lookup *failed_origins; /* a set, in lasting */
-    struct arena lasting;
-    bool reauthorized;
-    struct session_view view;
-
-    /* This attempt. */
+/* What the failed attempts have left. */
+struct retries {
+    struct pawl_retry_schedule schedule; /* its policy is NULL until the first request is sent */
+    struct buffer causes;                /* for the final message */
+    struct lookup *failed_origins;       /* a set: the fetch counts once for each one's breaker */
+    bool reauthorized;                   /* a new token has been tried since the last backoff */
     struct arena arena;
-    struct built_request built; /* url is NULL until it is built */
+};
+
+/* One try at the request, with the redirects that it follows. */
+struct attempt {
+    struct built_request built; /* a redirect changes it */
     struct credentials credentials;
     int mirror; /* -1 if it is on none */
     int redirects;
-    bool downgraded; /* a redirect led from https to http */
-    bool handled;    /* a 303 showed that the server has acted on it */
+    bool downgraded;    /* a redirect led from https to http */
+    bool handled;       /* a 303 showed that the server has acted on it */
+    struct arena arena; /* also holds what its hops build */
+};
 
-    /* This hop. */
+/* One exchange with one host. */
+struct hop {
     struct outgoing outgoing;
-    struct host *host; /* NULL until outgoing is built */
-    bool held;         /* its pace has made it wait */
+    struct host *host; /* in use from FETCH_READY until fetch_leave_host */
+    bool held;         /* the host's pace has made it wait */
     double sent_at;
     struct exchange exchange;
     struct transfer *transfer;
-    struct visit *visit; /* in its place, with "render" */
+    struct visit *visit; /* in place of transfer, with "render" */
+};
+
+struct fetch {
+    struct net *net;
+    TAILQ_ENTRY(fetch) link;
+    enum fetch_state state;
+    double since;      /* see struct host_news */
+    double not_before; /* a waiting fetch does nothing until then */
+
+    struct fetch_spec spec;
+    struct request request; /* all zero for a side fetch */
+    char idempotency_key[40];
+    struct session_view view;
+
+    struct retries retries;
+    struct attempt attempt;
+    struct hop hop;
 
     struct buffer label;
     struct response response; /* the last that was judged */
     struct fetch_result result;
 };
+
+/* Whether it is for fetch_advance to take further. */
+static inline bool fetch_is_waiting(const struct fetch *fetch)
+{
+    return fetch->state == FETCH_UNBUILT || fetch->state == FETCH_UNAIMED ||
+           fetch->state == FETCH_READY || fetch->state == FETCH_GIVING_UP;
+}
 
 static inline const struct transport *fetch_transport(const struct fetch *fetch)
 {
@@ -112,7 +149,8 @@ void fetch_take_outcome(struct fetch *fetch, double now);
 /* Ends the exchange, and tells the host what it showed. */
 void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now);
 
-/* Lets go of the host, having saved what must be. If that fails, so does the fetch. */
+/* Lets go of the host, having saved any new wait or open breaker. If saving fails, so does the
+ * fetch. */
 bool fetch_leave_host(struct fetch *fetch);
 
 /* Waits until not_before, and then builds the request anew. */
@@ -121,7 +159,8 @@ void fetch_try_again(struct fetch *fetch, double not_before);
 /* Finishes the fetch if its host's gate, which is shut, will not open soon enough. */
 bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now);
 
-/* Unless it is delivered, fill result.error with the cause first; the label is added here. */
+/* Unless the outcome is FETCH_DELIVERED, fill result.error with the cause first. The label is
+ * added to it here. */
 void fetch_finish(struct fetch *fetch, int outcome);
 
 #define fetch_fail(fetch, status, ...) \

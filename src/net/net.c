@@ -63,7 +63,7 @@ static void take_outcomes(struct net *net)
         struct fetch *fetch = next;
 
         next = TAILQ_NEXT(fetch, link);
-        if (fetch->state == FETCH_SENT && fetch->exchange.done)
+        if (fetch->state == FETCH_SENT && fetch->hop.exchange.done)
             fetch_take_outcome(fetch, clock_steady());
     }
 }
@@ -78,7 +78,7 @@ static double advance_all(struct net *net)
         struct fetch *fetch = next;
 
         next = TAILQ_NEXT(fetch, link);
-        if (fetch->state == FETCH_WAITING)
+        if (fetch_is_waiting(fetch))
             wake = fmin(wake, fetch_advance(fetch, clock_steady()));
     }
     return wake;
@@ -88,7 +88,7 @@ static bool has_done_exchange(const struct net *net)
 {
     const struct fetch *fetch = TAILQ_FIRST(&net->live);
 
-    while (fetch && !(fetch->state == FETCH_SENT && fetch->exchange.done))
+    while (fetch && !(fetch->state == FETCH_SENT && fetch->hop.exchange.done))
         fetch = TAILQ_NEXT(fetch, link);
     return fetch != NULL;
 }
@@ -115,7 +115,7 @@ struct fetch *net_fetch(struct net *net, const struct request *request)
     struct fetch *fetch = page_fetch_begin(net, request);
 
     /* Sent now, it travels while the caller deals with the page before. */
-    if (alone && fetch->state == FETCH_WAITING && !pawl_cancel_requested(net->options.cancel)) {
+    if (alone && fetch_is_waiting(fetch) && !pawl_cancel_requested(net->options.cancel)) {
         fetch_advance(fetch, clock_steady());
         work(net);
     }

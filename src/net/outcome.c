@@ -11,7 +11,7 @@
 
 enum { CAUSE_BYTES = 160, CAUSES_BYTES = 1000 };
 
-/* An attempt that failed in a way that may pass. */
+/* An attempt that failed, where another may succeed. */
 struct failed_attempt {
     const char *cause;
     bool allowed;     /* the job retries this status or kind of error */
@@ -26,7 +26,7 @@ static const char *concealed(struct fetch *fetch, const char *text, size_t limit
     AUTO(buffer_done) struct buffer shown = {0};
 
     secrets_conceal(fetch->net->options.secrets, text_of(text), &shown);
-    return arena_copy(&fetch->arena, text_head(buffer_text(&shown), limit)).data;
+    return arena_copy(&fetch->attempt.arena, text_head(buffer_text(&shown), limit)).data;
 }
 
 static const char *excerpt(struct fetch *fetch, struct text body)
@@ -34,50 +34,57 @@ static const char *excerpt(struct fetch *fetch, struct text body)
     AUTO(buffer_done) struct buffer shown = {0};
 
     conceal_excerpt(fetch->net->options.secrets, body, &shown);
-    return arena_copy(&fetch->arena, buffer_text(&shown)).data;
+    return arena_copy(&fetch->attempt.arena, buffer_text(&shown)).data;
 }
 
-/* Once the list is long, only its last entry is replaced. */
+/* Adds to the causes for the final message. Once they are many, each replaces the last. */
 static void list_cause(struct fetch *fetch, const char *cause)
 {
-    struct buffer *causes = &fetch->causes;
+    struct buffer *causes = &fetch->retries.causes;
     const char *gap = causes->length > CAUSES_BYTES ? strstr(causes->data, "; ...; ") : NULL;
 
     if (gap)
         buffer_truncate(causes, (size_t)(gap - causes->data));
     if (causes->length > 0)
         buffer_add_string(causes, causes->length > CAUSES_BYTES ? "; ...; " : "; ");
-    buffer_printf(causes, "%d: %s", fetch->schedule.failures, concealed(fetch, cause, CAUSE_BYTES));
+    buffer_printf(causes, "%d: %s", fetch->retries.schedule.failures,
+                  concealed(fetch, cause, CAUSE_BYTES));
 }
 
-static void give_up(struct fetch *fetch, const struct failed_attempt *attempt, bool out_of_time)
+static void give_up(struct fetch *fetch, const struct failed_attempt *failed, bool out_of_time)
 {
-    int attempts = fetch->schedule.failures;
+    int attempts = fetch->retries.schedule.failures;
     const char *limit = "";
 
     if (out_of_time)
-        limit = arena_printf(&fetch->arena, ", as the next would pass retry.deadline (%s)",
-                             duration_text(fetch->schedule.policy->deadline).string);
+        limit = arena_printf(&fetch->attempt.arena, ", as the next would pass retry.deadline (%s)",
+                             duration_text(fetch->retries.schedule.policy->deadline).string);
     fetch_fail(fetch, PAWL_UNAVAILABLE,
                "gave up after %d attempt%s%s (%s)%s; run again later, or allow more in \"retry\"",
-               attempts, attempts == 1 ? "" : "s", limit, buffer_string(&fetch->causes),
-               excerpt(fetch, attempt->body));
+               attempts, attempts == 1 ? "" : "s", limit, buffer_string(&fetch->retries.causes),
+               excerpt(fetch, failed->body));
 }
 
-static void log_retry(struct fetch *fetch, const struct failed_attempt *attempt, double delay)
+/* Whether a request that may be sent only once may have reached the server. */
+static bool is_spent(const struct fetch *fetch, const struct failed_attempt *failed)
 {
-    const struct pawl_retry_policy *policy = fetch->schedule.policy;
+    return fetch->request.single_use && !failed->unhandled;
+}
+
+static void log_retry(struct fetch *fetch, const struct failed_attempt *failed, double delay)
+{
+    const struct pawl_retry_policy *policy = fetch->retries.schedule.policy;
     const char *of = "";
 
     if (policy->attempts != PAWL_RETRY_FOREVER)
-        of = arena_printf(&fetch->arena, " of %d", policy->attempts);
+        of = arena_printf(&fetch->attempt.arena, " of %d", policy->attempts);
     log_say(fetch->net->options.log, PAWL_LOG_WARNING, "%s: attempt %d%s failed: %s; %s in %s%s",
-            fetch->label.data, fetch->schedule.failures, of, attempt->cause,
-            fetch->spent ? "starting over" : "retrying", duration_text(delay).string,
-            attempt->asked > 0 && fetch->mirror < 0 ? ", as the server asks" : "");
+            fetch->label.data, fetch->retries.schedule.failures, of, failed->cause,
+            is_spent(fetch, failed) ? "starting over" : "retrying", duration_text(delay).string,
+            failed->asked > 0 && fetch->attempt.mirror < 0 ? ", as the server asks" : "");
 }
 
-static void back_off(struct fetch *fetch, const struct failed_attempt *attempt, double delay,
+static void back_off(struct fetch *fetch, const struct failed_attempt *failed, double delay,
                      double now)
 {
     double run_ends = fetch->net->options.deadline;
@@ -85,74 +92,76 @@ static void back_off(struct fetch *fetch, const struct failed_attempt *attempt, 
     if (run_ends > 0 && now + delay > run_ends) {
         fetch_fail(fetch, PAWL_PAUSED,
                    "%s; the wait of %s for a retry would pass the run's time limit, so run again",
-                   attempt->cause, duration_text(delay).string);
+                   failed->cause, duration_text(delay).string);
         return;
     }
-    fetch->spent = fetch->request.single_use && !attempt->unhandled;
-    fetch->reauthorized = false;
+    fetch->retries.reauthorized = false;
     fetch->net->counts.retries++;
-    log_retry(fetch, attempt, delay);
-    error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", attempt->cause); /* if it is spent */
-    if (fetch_leave_host(fetch))
-        fetch_try_again(fetch, now + delay);
+    log_retry(fetch, failed, delay);
+    error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", failed->cause); /* if it is spent */
+    if (!fetch_leave_host(fetch))
+        return;
+    fetch_try_again(fetch, now + delay);
+    if (is_spent(fetch, failed))
+        fetch->state = FETCH_GIVING_UP;
 }
 
-static bool refuses_repeat(struct fetch *fetch, const struct failed_attempt *attempt)
+static bool refuses_repeat(struct fetch *fetch, const struct failed_attempt *failed)
 {
-    if (!attempt->allowed)
+    if (!failed->allowed)
         fetch_fail(fetch, PAWL_UNAVAILABLE, "%s; retry.errors says not to retry this",
-                   attempt->cause);
-    else if (fetch->spec.idempotent == IDEMPOTENT_NO && !attempt->unhandled && !attempt->vouched)
+                   failed->cause);
+    else if (fetch->spec.idempotent == IDEMPOTENT_NO && !failed->unhandled && !failed->vouched)
         fetch_fail(fetch, PAWL_UNAVAILABLE,
                    "%s%s; the server may have acted on the request, so it was not sent again. If "
                    "it only reads, set \"idempotent\": true",
-                   attempt->cause, excerpt(fetch, attempt->body));
+                   failed->cause, excerpt(fetch, failed->body));
     return fetch->state == FETCH_FINISHED;
 }
 
-static void retry(struct fetch *fetch, const struct failed_attempt *attempt, double now)
+static void retry(struct fetch *fetch, const struct failed_attempt *failed, double now)
 {
-    bool has_mirror = fetch->mirror >= 0;
+    bool has_mirror = fetch->attempt.mirror >= 0;
     double delay = 0;
 
-    site_failed(fetch->spec.site, fetch->mirror);
-    if (refuses_repeat(fetch, attempt))
+    site_failed(fetch->spec.site, fetch->attempt.mirror);
+    if (refuses_repeat(fetch, failed))
         return;
-    if (fetch->schedule.seed == 0)
-        fetch->schedule.seed = random_bits();
+    if (fetch->retries.schedule.seed == 0)
+        fetch->retries.schedule.seed = random_bits();
 
-    /* A wait is its host's, and does not hold up a mirror. */
-    double asked = has_mirror ? 0 : attempt->asked;
-    enum pawl_retry_outcome next = pawl_retry_next(&fetch->schedule, now, asked, &delay);
-    struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
+    /* A wait that one host asked for does not hold up the next attempt on a mirror. */
+    double asked = has_mirror ? 0 : failed->asked;
+    enum pawl_retry_outcome next = pawl_retry_next(&fetch->retries.schedule, now, asked, &delay);
+    struct gate gate = host_gate(fetch->hop.host, fetch_transport(fetch), now);
     bool shut = gate.kind == GATE_ASKED ||
                 (gate.kind == GATE_BROKEN && next == PAWL_RETRY_AGAIN && gate.until > now + delay);
 
-    list_cause(fetch, attempt->cause);
+    list_cause(fetch, failed->cause);
     if (shut && (!has_mirror || next != PAWL_RETRY_AGAIN) && fetch_ends_at_gate(fetch, gate, now))
         return;
     if (next == PAWL_RETRY_AGAIN)
-        back_off(fetch, attempt, delay, now);
+        back_off(fetch, failed, delay, now);
     else
-        give_up(fetch, attempt, next == PAWL_RETRY_DEADLINE);
+        give_up(fetch, failed, next == PAWL_RETRY_DEADLINE);
 }
 
 static void retry_failure(struct fetch *fetch, unsigned kind, const char *cause, double asked,
                           double now)
 {
-    struct failed_attempt attempt = {
+    struct failed_attempt failed = {
         .cause = cause,
         .allowed = (fetch_transport(fetch)->retry.errors & kind) != 0,
-        .unhandled = fetch->exchange.sends == 0 && !fetch->handled,
+        .unhandled = fetch->hop.exchange.sends == 0 && !fetch->attempt.handled,
         .asked = asked,
     };
 
-    retry(fetch, &attempt, now);
+    retry(fetch, &failed, now);
 }
 
 static void take_failure(struct fetch *fetch, struct wait_hints hints, double now)
 {
-    const struct exchange *exchange = &fetch->exchange;
+    const struct exchange *exchange = &fetch->hop.exchange;
     struct host_news news = {.kind = exchange->failure ? NEWS_FAILED : NEWS_NONE, .hints = hints};
 
     fetch_end_exchange(fetch, news, now);
@@ -175,9 +184,9 @@ static const char *redirect_target(struct response *response)
  * long, which finishes the fetch. */
 static bool delay_redirect(struct fetch *fetch, double now)
 {
-    struct gate gate = host_gate(fetch->host, fetch_transport(fetch), now);
+    struct gate gate = host_gate(fetch->hop.host, fetch_transport(fetch), now);
 
-    if (gate.kind != GATE_ASKED || !response_header(&fetch->exchange.response, "Retry-After"))
+    if (gate.kind != GATE_ASKED || !response_header(&fetch->hop.exchange.response, "Retry-After"))
         return true;
     fetch->not_before = gate.until;
     return !fetch_ends_at_gate(fetch, gate, now);
@@ -185,11 +194,11 @@ static bool delay_redirect(struct fetch *fetch, double now)
 
 static void follow_redirect(struct fetch *fetch, const char *location)
 {
-    struct built_request *built = &fetch->built;
+    struct built_request *built = &fetch->attempt.built;
     AUTO(free_at) char *url = url_resolve(built->url, text_of(location));
-    int status = fetch->exchange.response.status;
+    int status = fetch->hop.exchange.response.status;
 
-    if (response_headers_differ(&fetch->exchange.response, "Location")) {
+    if (response_headers_differ(&fetch->hop.exchange.response, "Location")) {
         fetch_fail(fetch, PAWL_REFUSED, "HTTP %d redirects to several places at once: %s", status,
                    concealed(fetch, location, CAUSE_BYTES));
         return;
@@ -200,7 +209,7 @@ static void follow_redirect(struct fetch *fetch, const char *location)
                    concealed(fetch, location, CAUSE_BYTES));
         return;
     }
-    if (++fetch->redirects > FETCH_MAX_REDIRECTS) {
+    if (++fetch->attempt.redirects > FETCH_MAX_REDIRECTS) {
         fetch_fail(fetch, PAWL_REFUSED,
                    "more than %d redirects in a row, which looks like a loop; check the URL, and "
                    "whether the site wants a login",
@@ -213,18 +222,20 @@ static void follow_redirect(struct fetch *fetch, const char *location)
     if (status == 303 || (status == 302 && fetch->spec.is_login)) {
         built->method = "GET";
         built->body = (struct text){0};
-        fetch->handled = true;
+        fetch->attempt.handled = true;
     }
 
-    /* The redirect may have led to another file when they were saved. */
+    /* When the validators were saved, the redirect may have led to another file. */
     built->etag = built->last_modified = NULL;
-    fetch->downgraded = text_starts(text_of(url), "http:") &&
-                        (fetch->downgraded || text_starts(text_of(built->url), "https:"));
-    built->url = arena_copy(&fetch->arena, text_of(url)).data;
-    fetch_leave_host(fetch);
+    fetch->attempt.downgraded =
+        text_starts(text_of(url), "http:") &&
+        (fetch->attempt.downgraded || text_starts(text_of(built->url), "https:"));
+    built->url = arena_copy(&fetch->attempt.arena, text_of(url)).data;
+    if (fetch_leave_host(fetch))
+        fetch->state = FETCH_UNAIMED;
 }
 
-static bool may_pass(int status)
+static bool is_temporary(int status)
 {
     return status == 408 || status == 429 || status >= 500;
 }
@@ -232,16 +243,16 @@ static bool may_pass(int status)
 static void reject(struct fetch *fetch)
 {
     int status = fetch->response.status;
-    enum pawl_status class = may_pass(status) ? PAWL_UNAVAILABLE : PAWL_REFUSED;
+    enum pawl_status class = is_temporary(status) ? PAWL_UNAVAILABLE : PAWL_REFUSED;
     const char *advice = "check the URL and parameters, or add a rule for this reply";
 
     if (status == 401 || status == 403 || status == 407) {
         class = PAWL_DENIED;
-        advice = fetch->outgoing.own
+        advice = fetch->hop.outgoing.own
                      ? "check the credentials, and what they give access to"
                      : "no credentials were sent, since this is not the job's own origin; if it is "
                        "the same service, name it in \"base_url\" or \"mirrors\"";
-    } else if (may_pass(status)) {
+    } else if (is_temporary(status)) {
         advice = "retry.statuses says not to retry this";
     } else if (fetch->spec.done) {
         advice = "check the settings in \"auth\"";
@@ -254,12 +265,13 @@ static void reject(struct fetch *fetch)
 /* False if there is no new token to try, or the request must not be sent again. */
 static bool reauthorize(struct fetch *fetch, const char *cause)
 {
-    if (fetch->reauthorized || !fetch->outgoing.own || !fetch->spec.session ||
-        !session_reject(fetch->spec.session, &fetch->view) || (fetch->handled && fetch->spec.once))
+    if (fetch->retries.reauthorized || !fetch->hop.outgoing.own || !fetch->spec.session ||
+        !session_reject(fetch->spec.session, &fetch->view) ||
+        (fetch->attempt.handled && fetch->spec.once))
         return false;
     log_say(fetch->net->options.log, PAWL_LOG_INFO, "%s: %s; renewing the token", fetch->label.data,
             cause);
-    fetch->reauthorized = true;
+    fetch->retries.reauthorized = true;
     fetch->net->counts.retries++;
     if (fetch_leave_host(fetch))
         fetch_try_again(fetch, 0);
@@ -271,7 +283,7 @@ static bool is_success(const struct fetch *fetch)
     int status = fetch->response.status;
 
     return (status >= 200 && status < 300) ||
-           (status == 304 && (fetch->built.etag || fetch->built.last_modified));
+           (status == 304 && (fetch->attempt.built.etag || fetch->attempt.built.last_modified));
 }
 
 static bool is_throttled(int status, struct verdict verdict, struct wait_hints hints)
@@ -291,51 +303,53 @@ static struct host_news news_of(int status, struct verdict verdict, struct wait_
     if (is_throttled(status, verdict, hints))
         news.kind = NEWS_THROTTLED;
     else if (verdict.kind == VERDICT_TRUNCATED ||
-             (verdict.kind != VERDICT_DELIVER && status != 429 && may_pass(status)))
+             (verdict.kind != VERDICT_DELIVER && status != 429 && is_temporary(status)))
         news.kind = NEWS_FAILED;
     return news;
 }
 
-static void act_by_status(struct fetch *fetch, struct failed_attempt *attempt, bool throttled,
+static void act_by_status(struct fetch *fetch, struct failed_attempt *failed, bool throttled,
                           double now)
 {
     int status = fetch->response.status;
 
     if (throttled && status != 429)
-        attempt->cause = arena_printf(&fetch->arena, "HTTP %d, with the quota spent", status);
+        failed->cause =
+            arena_printf(&fetch->attempt.arena, "HTTP %d, with the quota spent", status);
     if ((throttled && status != 429) ||
         status_list_has(fetch_transport(fetch)->retry.statuses, status))
-        retry(fetch, attempt, now);
-    else if (status != 401 || !reauthorize(fetch, attempt->cause))
+        retry(fetch, failed, now);
+    else if (status != 401 || !reauthorize(fetch, failed->cause))
         reject(fetch);
 }
 
 static void act(struct fetch *fetch, struct verdict verdict, struct host_news news, double now)
 {
     bool throttled = news.kind == NEWS_THROTTLED;
-    struct failed_attempt attempt = {
+    struct failed_attempt failed = {
         .allowed = true,
-        .unhandled = throttled && !fetch->handled,
+        .unhandled = throttled && !fetch->attempt.handled,
         .vouched = verdict.kind == VERDICT_RETRY,
         .asked = news.hints.wait,
         .body = buffer_text(&fetch->response.body),
     };
 
     if (verdict.cause && verdict.kind != VERDICT_DEFAULT && verdict.kind != VERDICT_THROTTLED)
-        attempt.cause = arena_copy(&fetch->arena, text_of(verdict.cause)).data;
+        failed.cause = arena_copy(&fetch->attempt.arena, text_of(verdict.cause)).data;
     else
-        attempt.cause = arena_printf(&fetch->arena, "HTTP %d", fetch->response.status);
+        failed.cause = arena_printf(&fetch->attempt.arena, "HTTP %d", fetch->response.status);
 
     if (verdict.kind == VERDICT_RETRY)
-        retry(fetch, &attempt, now);
+        retry(fetch, &failed, now);
     else if (verdict.kind == VERDICT_TRUNCATED)
-        retry_failure(fetch, FAILURE_TRUNCATED, attempt.cause, attempt.asked, now);
+        retry_failure(fetch, FAILURE_TRUNCATED, failed.cause, failed.asked, now);
     else if (verdict.kind != VERDICT_REAUTH)
-        act_by_status(fetch, &attempt, throttled, now);
-    else if (!reauthorize(fetch, attempt.cause))
-        fetch_fail(fetch, PAWL_DENIED, "%s%s; %s, so check the credentials", attempt.cause,
-                   excerpt(fetch, attempt.body),
-                   fetch->reauthorized ? "a new token did not help" : "there is no token to renew");
+        act_by_status(fetch, &failed, throttled, now);
+    else if (!reauthorize(fetch, failed.cause))
+        fetch_fail(fetch, PAWL_DENIED, "%s%s; %s, so check the credentials", failed.cause,
+                   excerpt(fetch, failed.body),
+                   fetch->retries.reauthorized ? "a new token did not help"
+                                               : "there is no token to renew");
 }
 
 static void take_response(struct fetch *fetch, struct wait_hints hints, double now)
@@ -344,10 +358,10 @@ static void take_response(struct fetch *fetch, struct wait_hints hints, double n
     struct verdict verdict = {.kind = VERDICT_DEFAULT};
 
     response_done(response);
-    *response = fetch->exchange.response;
-    fetch->exchange.response = (struct response){0};
+    *response = fetch->hop.exchange.response;
+    fetch->hop.exchange.response = (struct response){0};
     if (!response->url) /* a rendered page may have moved */
-        response->url = arena_copy(&response->arena, text_of(fetch->built.url)).data;
+        response->url = arena_copy(&response->arena, text_of(fetch->attempt.built.url)).data;
     if (fetch->request.judge)
         verdict = fetch->request.judge(fetch->request.context, response);
 
@@ -364,17 +378,17 @@ static void take_response(struct fetch *fetch, struct wait_hints hints, double n
 
 void fetch_take_outcome(struct fetch *fetch, double now)
 {
-    struct response *response = &fetch->exchange.response;
+    struct response *response = &fetch->hop.exchange.response;
     struct wait_hints hints = wait_hints_read(response, clock_wall());
     const char *location = redirect_target(response);
 
     fetch->result.status = response->status;
-    hints.wait = fmax(hints.wait, fetch->exchange.wait);
-    if (fetch->outgoing.own && fetch->spec.session)
+    hints.wait = fmax(hints.wait, fetch->hop.exchange.wait);
+    if (fetch->hop.outgoing.own && fetch->spec.session)
         session_note_cookies(fetch->spec.session, response);
-    if (fetch->outgoing.own && fetch->spec.heard)
+    if (fetch->hop.outgoing.own && fetch->spec.heard)
         fetch->spec.heard(fetch->spec.context, response);
-    if (fetch->exchange.failed) {
+    if (fetch->hop.exchange.failed) {
         take_failure(fetch, hints, now);
         return;
     }

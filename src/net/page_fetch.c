@@ -67,16 +67,16 @@ static bool build_page(struct fetch *fetch, struct error *err)
     request.bindings.lacking = &fetch->result.lacking;
     request.bindings.token = NULL;
     if (fetch->spec.session)
-        fetch->credentials =
-            session_take(fetch->spec.session, &fetch->view, &fetch->arena, &request.bindings.token);
+        fetch->attempt.credentials = session_take(fetch->spec.session, &fetch->view,
+                                                  &fetch->attempt.arena, &request.bindings.token);
 
     /* A job that places the token itself does not get it a second time in a header. */
     if (request.bindings.token && places_token(request.spec))
-        fetch->credentials.authorization = NULL;
-    if (!request_build(request.spec, &request, fetch->spec.site, true, &fetch->arena, &fetch->built,
-                       err))
+        fetch->attempt.credentials.authorization = NULL;
+    if (!request_build(request.spec, &request, fetch->spec.site, true, &fetch->attempt.arena,
+                       &fetch->attempt.built, err))
         return false;
-    fetch->built.accept = request.accept;
+    fetch->attempt.built.accept = request.accept;
     return true;
 }
 

@@ -129,9 +129,9 @@ static bool build_renewal(struct fetch *fetch, struct error *err)
 {
     struct session *session = fetch->spec.context;
 
-    fetch->credentials.cookies = session->cookies;
-    return token_request_build(&session->token_request, &session->site, &fetch->arena,
-                               &fetch->built, err);
+    fetch->attempt.credentials.cookies = session->cookies;
+    return token_request_build(&session->token_request, &session->site, &fetch->attempt.arena,
+                               &fetch->attempt.built, err);
 }
 
 static void note_renewal_cookies(void *session, const struct response *response)
@@ -201,7 +201,7 @@ bool session_awaits_refresh(const struct session *newest)
 
         if (fetch && session->token_request.refresh_key &&
             (fetch->state == FETCH_FINISHED ||
-             (fetch->state == FETCH_SENT && fetch->exchange.sends > 0)))
+             (fetch->state == FETCH_SENT && fetch->hop.exchange.sends > 0)))
             return true;
     }
     return false;

@@ -45,13 +45,14 @@ static bool build_side_fetch(struct fetch *fetch, struct error *err)
     AUTO(free_at) char *url = memory_check(url_resolve(file->origin, TEXT("/robots.txt")));
 
     (void)err;
-    fetch->built = (struct built_request){
+    fetch->attempt.built = (struct built_request){
         .method = "GET",
-        .url = arena_copy(&fetch->arena, text_of(url)).data,
-        .headers = value_new(&fetch->arena, VALUE_OBJECT),
+        .url = arena_copy(&fetch->attempt.arena, text_of(url)).data,
+        .headers = value_new(&fetch->attempt.arena, VALUE_OBJECT),
         .accept = "text/plain, */*;q=0.8",
     };
-    request_add_header(&fetch->built, "User-Agent", file->user_agent, &fetch->arena);
+    request_add_header(&fetch->attempt.built, "User-Agent", file->user_agent,
+                       &fetch->attempt.arena);
     return true;
 }
 
@@ -59,7 +60,7 @@ static bool build_side_fetch(struct fetch *fetch, struct error *err)
 static void end_side_fetch(void *context, struct fetch_result *result)
 {
     struct robots_file *file = context;
-    bool absent = file->side_fetch->redirects > FETCH_MAX_REDIRECTS ||
+    bool absent = file->side_fetch->attempt.redirects > FETCH_MAX_REDIRECTS ||
                   (result->outcome == FETCH_REJECTED && result->error.status != PAWL_UNAVAILABLE);
 
     if (result->outcome == FETCH_DELIVERED)
@@ -74,9 +75,9 @@ static struct robots_file *begin_file(const struct fetch *fetch)
 {
     struct robots_file *file = memory_zeroed(sizeof(*file));
 
-    file->origin = arena_copy(&file->arena, text_of(fetch->outgoing.origin)).data;
+    file->origin = arena_copy(&file->arena, text_of(fetch->hop.outgoing.origin)).data;
     file->user_agent =
-        arena_copy(&file->arena, text_of(outgoing_header(&fetch->outgoing, "User-Agent"))).data;
+        arena_copy(&file->arena, text_of(outgoing_header(&fetch->hop.outgoing, "User-Agent"))).data;
     file->expires = INFINITY;
     file->side_fetch = fetch_begin(fetch->net, &(struct fetch_spec){
                                                    .site = fetch->spec.site,
@@ -97,7 +98,7 @@ static struct robots_file *find_file(const struct fetch *fetch, double now)
     for (int count = 0; *link; count++) {
         if (!(*link)->side_fetch && ((*link)->expires < now || count >= MAX_FILES))
             drop(link);
-        else if (strcmp((*link)->origin, fetch->outgoing.origin) == 0)
+        else if (strcmp((*link)->origin, fetch->hop.outgoing.origin) == 0)
             break;
         else
             link = &(*link)->older;
@@ -130,7 +131,7 @@ bool robots_admit(struct fetch *fetch, double now)
     if (file->side_fetch)
         return false;
 
-    const char *line = forbidding_line(file, fetch->outgoing.url);
+    const char *line = forbidding_line(file, fetch->hop.outgoing.url);
 
     if (file->failure.status)
         fetch_fail(fetch, file->failure.status, "cannot tell whether this is allowed: %s",
@@ -147,6 +148,6 @@ bool robots_admit(struct fetch *fetch, double now)
                    "retry.max_wait (%s); raise that to go on",
                    file->rules.delay, duration_text(transport->retry.max_wait).string);
     else
-        fetch->host->min_interval = file->rules.delay;
-    return fetch->state == FETCH_WAITING;
+        fetch->hop.host->min_interval = file->rules.delay;
+    return fetch_is_waiting(fetch);
 }
