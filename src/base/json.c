@@ -123,7 +123,7 @@ static struct value *read_member(struct reader *reader, struct arena *arena, int
     return member;
 }
 
-/* Keeps the children unless the container is folded. like is a value of probably the same shape. */
+/* Keeps the children unless the container is folded. like probably has the same member names. */
 static bool read_children(struct reader *reader, struct arena *arena, int levels,
                           struct value *container, const struct value *like)
 {

@@ -18,8 +18,7 @@ struct csv_row {
 
 struct csv_rows {
     struct csv_row row;
-    bool
-        keeps_all; /* if set, a row's cells last until csv_rows_done, and not just until the next */
+    bool keeps_all; /* a row's cells last until csv_rows_done, not just until the next row */
     struct arena arena;
 
     struct csv_parser parser;

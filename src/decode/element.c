@@ -178,7 +178,7 @@ static bool has_own_text(const xmlNode *element)
  * it: guid_isPermaLink. Where it repeats, their arrays keep step with it. */
 static void add_leaf(struct builder *builder, const xmlNode *leaf)
 {
-    enum { MAX_STEPPED = 1000 }; /* or each new name could cost as many nulls as there are leaves */
+    enum { MAX_STEPPED = 1000 }; /* bounds the nulls that pad a new attribute's array */
     const struct element_reader *reader = builder->reader;
     size_t position = add_field(builder, libxml_text(leaf->name), element_text(reader, leaf), 0);
 

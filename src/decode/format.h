@@ -16,8 +16,9 @@ struct document {
     struct response *response;
     const struct decoder *decoder;
     struct text text;         /* the body as UTF-8, without a BOM. Ends in a NUL */
-    bool opened, whole;       /* it parsed; and that proves that it was not cut short */
-    struct error failure;     /* why it did not, or why a selector could not be applied */
+    bool opened;              /* it parsed */
+    bool whole;               /* its own text proves that it was not cut short */
+    struct error failure;     /* why it did not parse, or why a selector could not be applied */
     const struct value *root; /* JSON's */
     struct markup *markup;    /* XML's and HTML's */
     struct arena arena;

@@ -49,7 +49,7 @@ static const char *find_base(struct document *document, xmlDoc *tree)
     return reader.base;
 }
 
-/* Numbers all the siblings when the first is asked about, in a field that is left to us. */
+/* An XPath function. The first call numbers all the siblings, in libxml2's _private field. */
 static void count_siblings_before(xmlXPathParserContext *parser, int argument_count)
 {
     xmlNode *node = parser->context->node;

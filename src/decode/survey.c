@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-/* The survey of the child after the one whose survey is previous, which is NULL for the first. */
+/* Finds or adds a child's survey. previous is that of the child before it, or NULL. */
 static struct survey *survey_of(struct survey *survey, struct survey *previous,
                                 const struct value *container, const struct value *child,
                                 struct arena *arena)

@@ -5,12 +5,15 @@
 #include "base/lookup.h"
 #include "base/value.h"
 
-/* What the records of this document hold at one place: under a name, or as a selector's result. */
+/* What a document's records hold in one field, or as the result of one selector. */
 struct survey {
-    bool textual; /* something that is not a number */
+    bool textual; /* some value is not a number */
     struct text name;
     struct lookup *members;
-    struct survey *last_first, *last_next; /* members mostly come in the order that they last did */
+
+    /* The first member and the next sibling in the previous record. Records mostly keep one order,
+     * so trying these first saves a look-up. */
+    struct survey *last_first, *last_next;
 };
 
 /* survey starts as all zero, and grows in arena. */

@@ -5,8 +5,8 @@
 #include <libxml/SAX2.h>
 #include <strings.h>
 
-/* Never NOENT, DTDLOAD or XINCLUDE, which read files; nor RECOVER or HUGE. With COMPACT, the
- * tree must not be changed. */
+/* NOENT, DTDLOAD and XINCLUDE would read files, RECOVER would accept a cut document, and HUGE
+ * would lift the limits. With COMPACT, the tree must not be changed. */
 enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC };
 
 /* Even an internal entity can make megabytes out of kilobytes. */

@@ -1,4 +1,4 @@
-/* Any selector but a header's as XPath on a tree that has no namespaces. */
+/* Translates any selector but header: to XPath, for a tree that has no namespaces. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-/* The job file that a probe is working out. */
+/* The job file that pawl init is working out. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,8 +10,8 @@ struct draft {
     const struct value *headers, *auth, *fields, *columns, *paginate;
 };
 
-/* Adds it as a job file. One that is for the probe itself is valid before the key is known, and
- * gives up soon on a server that answers a guess with errors. */
+/* Adds it to out as a job file. With for_probe, that job is valid before the key is known, and
+ * makes few retries, since a server may answer a wrong guess with errors. */
 void draft_write(const struct draft *draft, bool for_probe, struct buffer *out);
 
 /* Adds a string to an object, unless it is NULL. */

@@ -16,7 +16,7 @@ static bool says_nothing_is_there(const struct response *reply)
     return status / 100 == 2 || status == 400 || status == 404 || status == 416 || status == 422;
 }
 
-/* Whether the page at position last is the last. Past it, some servers give it again. */
+/* Whether nothing new follows the page at last. Past the end, some servers repeat that page. */
 static bool ends_at(struct paging_search *search, int64_t last, int64_t beyond)
 {
     AUTO(sample_done) struct sample last_page = {0};

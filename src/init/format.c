@@ -21,7 +21,7 @@ bool format_find(struct probe *probe, struct sample *first, struct error *err)
     if (open_as(probe, first, NULL, &not_json))
         return true;
 
-    /* That try has converted the body to UTF-8, if it could be. */
+    /* Opening the sample has converted its body to UTF-8, if that was possible. */
     const char *head =
         arena_copy(&probe->arena, text_head(buffer_text(&first->response->body), HEAD_BYTES)).data;
 

@@ -90,10 +90,10 @@ static bool work_out(struct probe *probe, struct buffer *job, struct error *err)
 
     const char *key = key_find(probe, &first, &second, &certain);
 
-    if (!next_page_find(probe, certain ? key : NULL, &first, &second, err))
+    if (!paging_guesses_try(probe, certain ? key : NULL, &first, &second, err))
         return false;
 
-    const char *unfollowed = probe->draft.paginate ? NULL : next_page_hint(probe, &first);
+    const char *unfollowed = probe->draft.paginate ? NULL : paging_guesses_hint(probe, &first);
 
     if (probe->draft.paginate)
         log_say(log, PAWL_LOG_INFO, "paging by %s works: page two has %lld more",

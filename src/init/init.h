@@ -9,7 +9,7 @@ struct init_options {
     const char *table;    /* NULL to name it after the URL */
     struct names headers; /* "Name: value" */
 
-    /* For cancellation, and for log lines: what was found, and as warnings what was not. */
+    /* For cancellation and the log, which says what was found and warns of what was not. */
     struct pawl_options run;
 };
 

@@ -73,7 +73,8 @@ static void try_offset(struct paging_search *search, const char *param)
         /* Where 1 gives page one again and page two began a record early, they count from 1. */
         start += start == 0 && after_one == 1 && overlap > 0;
 
-        /* Moving by one record must overlap page one, or else it counts something larger. */
+        /* An offset of one must overlap page one, or else the parameter counts pages, not records.
+         */
         if (after_one <= 0 || !paging_search_is_new(ask_at(search, param, start + size)))
             return;
     }

@@ -171,7 +171,7 @@ static bool find_link_header(struct sample *first, struct text *target)
     return header && link_header_next(text_of(header), target);
 }
 
-const char *next_page_hint(struct probe *probe, struct sample *first)
+const char *paging_guesses_hint(struct probe *probe, struct sample *first)
 {
     struct text target;
 
@@ -191,8 +191,8 @@ const char *next_page_hint(struct probe *probe, struct sample *first)
     return found;
 }
 
-bool next_page_find(struct probe *probe, const char *key, struct sample *first,
-                    struct sample *second, struct error *err)
+bool paging_guesses_try(struct probe *probe, const char *key, struct sample *first,
+                        struct sample *second, struct error *err)
 {
     struct paging_search search = {
         .probe = probe,
@@ -200,7 +200,7 @@ bool next_page_find(struct probe *probe, const char *key, struct sample *first,
         .first = first,
         .second = second,
         .hints = paging_hints_find(first->document, probe->job->tables, &probe->arena),
-        .shows_more = next_page_hint(probe, first) != NULL,
+        .shows_more = paging_guesses_hint(probe, first) != NULL,
     };
     struct text target;
 

@@ -12,7 +12,7 @@ struct paging_search {
     bool shows_more;
     int guesses;
     struct value *found;  /* the paginate setting */
-    struct error trouble; /* a failure that is no answer to a guess, and ends the search */
+    struct error trouble; /* a failure that says nothing of the guess; it ends the search */
 };
 
 bool paging_search_is_over(const struct paging_search *search);
@@ -30,7 +30,7 @@ bool paging_search_get(struct paging_search *search, struct request request, str
  * negative if it has none, or the search is over. */
 double paging_search_ask(struct paging_search *search, struct request request);
 
-/* Whether that share is of another page. */
+/* Whether a page that shares that much with page one is another page. */
 bool paging_search_is_new(double shared);
 
 /* Ends the search with this paginate setting, to which paging_search_set adds. NULL is left out. */
@@ -44,5 +44,5 @@ void numbering_try(struct paging_search *search);
 /* numbering.c: whether the URL has a page number or offset that is past the first. */
 bool numbering_starts_midway(struct paging_search *search);
 
-/* ending.c: adds to what was found what tells the end, and what proves that nothing is missing. */
+/* ending.c: adds "more", "pages" and "total" to the paginate setting, where hints fit them. */
 void ending_add(struct paging_search *search);

@@ -1,4 +1,4 @@
-/* What the probe's files share. */
+/* What the files of pawl init share. */
 #pragma once
 
 #include "decode/document.h"
@@ -6,13 +6,14 @@
 #include "init/draft.h"
 #include "init/init.h"
 
-/* Values live as long as the probe. */
+/* One run of pawl init: the draft, and what it needs to try the draft on the server. Values live
+ * as long as the probe. */
 struct probe {
     struct context context; /* for its log, secrets and network */
     struct draft draft;
     const char *url;              /* as it was given */
     const struct pawl_job *job;   /* the draft, as of the last probe_compile */
-    struct compiled_job *earlier; /* each one so far, which the network layer may still refer to */
+    struct compiled_job *earlier; /* every job so far, since net may still refer to them */
     struct arena arena;
 };
 
@@ -29,7 +30,7 @@ struct sample {
     struct arena arena;
 };
 
-/* sample.c: makes the draft as it is now the job by which pages are fetched and read. */
+/* sample.c: compiles the draft into probe->job, by which pages are then fetched and read. */
 MUST_USE bool probe_compile(struct probe *probe, struct error *err);
 void probe_free_jobs(struct probe *probe);
 
@@ -65,10 +66,10 @@ const char *key_find(struct probe *probe, const struct sample *first, const stru
  * their content. */
 int64_t key_count_shared(const char *key, const struct sample *earlier, const struct sample *later);
 
-/* next_page.c: tries the ways to page two that first suggests. If one gives new records, it sets
- * the draft's paginate, and second is that page. key is as for key_count_shared. */
-MUST_USE bool next_page_find(struct probe *probe, const char *key, struct sample *first,
-                             struct sample *second, struct error *err);
+/* paging_guesses.c: tries the ways to page two that first suggests. If one gives new records, it
+ * sets the draft's paginate, and second is that page. key is as for key_count_shared. */
+MUST_USE bool paging_guesses_try(struct probe *probe, const char *key, struct sample *first,
+                                 struct sample *second, struct error *err);
 
-/* next_page.c: names what in the reply shows more pages; NULL if nothing does. */
-const char *next_page_hint(struct probe *probe, struct sample *first);
+/* paging_guesses.c: names what in the reply shows more pages; NULL if nothing does. */
+const char *paging_guesses_hint(struct probe *probe, struct sample *first);

@@ -35,7 +35,7 @@ struct verdict {
         VERDICT_THROTTLED, /* an error under 2xx: a wait if the headers say that the quota is
                             * spent, and otherwise delivered */
     } kind;
-    double wait;       /* for RETRY, as the server's word; negative to go by headers and policy */
+    double wait;       /* for RETRY, as if the server had asked for it; negative for none */
     const char *cause; /* for RETRY, TRUNCATED and REAUTH: for messages. Copied */
 };
 
@@ -88,7 +88,7 @@ struct request {
 struct fetch_result {
     enum {
         FETCH_DELIVERED, /* response is the last that judge saw */
-        FETCH_REJECTED,  /* so is this, but its status is an error that no retry would cure */
+        FETCH_REJECTED,  /* likewise, but its status is an error that no retry would cure */
         FETCH_SPENT,     /* a single_use request failed in a way that is worth another try */
         FETCH_LACKING,   /* not sent: bindings.each lacks a value that a template needs */
         FETCH_FAILED,

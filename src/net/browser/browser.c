@@ -23,8 +23,8 @@ struct visit {
     struct exchange *exchange;
     struct transfer *transfer; /* until the server has answered */
     struct tab tab;
-    double spent;   /* on the page */
-    double opening; /* on the browser and the window, which the job's limits leave out */
+    double spent;   /* seconds on the page */
+    double opening; /* seconds to open the browser and window; the job's limits leave them out */
 };
 
 struct browser {
@@ -164,7 +164,7 @@ static void check_limits(struct visit *visit, double elapsed)
     visit->exchange->done = visit->exchange->failed;
 }
 
-/* A browser that has worked before is worth starting again. */
+/* Fails the open visits. They may be retried if the browser had worked before it died. */
 static void lose_chromium(struct browser *browser)
 {
     struct visit *visit = NULL;

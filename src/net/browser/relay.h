@@ -10,7 +10,7 @@
 
 #define RELAY_MAX_REQUESTS 2000
 
-/* The first five are set by the caller, and borrowed. */
+/* The members down to session are set by the caller, and borrowed. */
 struct relay {
     struct devtools *devtools;
     struct transfers *transfers;
@@ -22,16 +22,16 @@ struct relay {
     int count;                       /* of all so far */
     bool left_origin;                /* the page has moved elsewhere, and gets no credentials */
     struct error trouble;            /* the last request that failed, if its status is set */
-    unsigned trouble_kind;           /* failure_kind flags, if a failure may not happen again */
+    unsigned trouble_kind;           /* failure_kind flags of those that a retry may cure */
     double wait;                     /* the longest that the page's origin has asked for */
 };
 
 void relay_done(struct relay *relay);
 
-/* Takes up the params of a Fetch.requestPaused event. frame is the id of the page's own. */
+/* Takes up the params of a Fetch.requestPaused event. frame is the id of the page's main frame. */
 void relay_request(struct relay *relay, const struct value *paused, const char *frame);
 
-/* Answers one with a response that is at hand. type, unless NULL, replaces its Content-Type. */
+/* Answers the browser's request id with response. type, unless NULL, replaces its Content-Type. */
 void relay_answer(struct relay *relay, const char *id, const struct response *response,
                   const char *type);
 

@@ -17,7 +17,7 @@ struct outgoing {
     struct text body;       /* data is NULL if there is none */
     const char *proxy;      /* NULL to go by the environment */
     bool own;               /* the origin may see credentials, the client certificate included */
-    bool once;              /* it must not be sent again behind the caller's back */
+    bool once;              /* libcurl must not send it again by itself */
     struct cookie_jar *cookies;
 };
 

@@ -15,7 +15,7 @@
 
 struct transfer {
     struct transfers *owner;
-    LIST_ENTRY(transfer) link; /* in running, or else in spare unless it is done */
+    LIST_ENTRY(transfer) link; /* in running until it is done, and in spare after transfer_end */
     bool running;
     CURL *easy;
     struct curl_slist *headers;
@@ -29,8 +29,7 @@ struct transfer {
 
 struct transfers {
     CURLM *multi;
-    locale_t
-        utf8; /* libcurl reads an international host name by the locale; NULL if there is none */
+    locale_t utf8; /* libcurl reads an international host name by the locale. May be NULL */
     LIST_HEAD(, transfer) running, spare;
 
     /* Seconds spent in work and wait. Transfers stand still at other times, so this is the clock

@@ -16,7 +16,7 @@ struct host {
     int in_flight;
     double window; /* how many may be in flight since a refusal; 0 for any number */
 
-    double wait_until; /* the server's word */
+    double wait_until; /* as the server asked */
     bool wait_logged;
     bool has_quota;
     double remaining, quota_at; /* the quota's count, and when that was heard */

@@ -10,7 +10,7 @@ struct pace {
     double learnt; /* the rate that is worth keeping for the next run; 0 for none */
 
     double quickest; /* the shortest time to a reply; 0 before the first */
-    double yielded;  /* time given up for late replies, and not yet paid off */
+    double yielded;  /* delay recently added for late replies, which is bounded */
 
     bool searching;  /* rate is rising quickly, to find the limit */
     double cut_at;   /* when rate was last cut */

@@ -56,7 +56,8 @@ static bool build_side_fetch(struct fetch *fetch, struct error *err)
     return true;
 }
 
-/* A file that is absent or closed allows everything; one that cannot be reached, nothing. */
+/* A robots.txt that is absent or forbidden allows everything. One that cannot be reached allows
+ * nothing. */
 static void end_side_fetch(void *context, struct fetch_result *result)
 {
     struct robots_file *file = context;
@@ -89,7 +90,7 @@ static struct robots_file *begin_file(const struct fetch *fetch)
     return file;
 }
 
-/* Moves it to the front, and forgets on the way those that are stale or too many. */
+/* The origin's file, which moves to the front of the list. Stale and surplus files are dropped. */
 static struct robots_file *find_file(const struct fetch *fetch, double now)
 {
     struct robots_file **newest = &fetch->net->robots;

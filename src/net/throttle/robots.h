@@ -6,7 +6,7 @@
 struct fetch;
 struct robots_file;
 
-/* Whether a fetch that is built may be sent now. If not, it has to wait, or has failed. Passes any
+/* Whether a fetch that is ready may be sent now. If not, it has to wait, or has failed. Passes any
  * Crawl-delay on to its host. */
 bool robots_admit(struct fetch *fetch, double now);
 
