@@ -155,6 +155,25 @@ START_TEST(the_last_attempts_status_is_given_when_retries_are_spent)
 }
 END_TEST
 
+START_TEST(a_request_that_failed_before_does_not_open_a_working_origins_breaker)
+{
+    AUTO(bench_done) struct bench bench = {0};
+    bool failed_before = _i;
+
+    start_fetch(&bench, "\"retry\": {\"attempts\": 1}, \"breaker\": {\"failures\": 1}");
+    answer(&bench, 200, "Connection: close\r\n");
+    ck_assert_int_eq(finish(&bench)->outcome, FETCH_DELIVERED);
+    fetch_free(bench.fetch);
+    close(bench.peer);
+    bench.fetch = net_fetch(bench.net, &(struct request){.spec = &bench.job->tables->request,
+                                                         .transport = &bench.job->tables->transport,
+                                                         .failed_before = failed_before});
+    answer(&bench, 500, "");
+    ck_assert_int_eq(finish(&bench)->status, 500);
+    ck_assert_int_eq(bench.saved.open_until > 0, !failed_before);
+}
+END_TEST
+
 static const struct {
     const char *url, *item;
     const char *lacking; /* NULL if the item's value is there, but cannot be used */
@@ -192,6 +211,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_request_that_failed_before_does_not_open_a_working_origins_breaker,
+                        0, 2);
     tcase_add_loop_test(tests, the_last_attempts_status_is_given_when_retries_are_spent, 0, 2);
     tcase_add_loop_test(tests, an_item_that_lacks_a_value_has_an_outcome_of_its_own, 0,
                         COUNT_OF(UNFIT_ITEMS));
