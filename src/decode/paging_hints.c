@@ -8,14 +8,15 @@
 enum { MAX_DEPTH = 5, MAX_CHILDREN = 200, MAX_NAME_BYTES = 100, STATUS_PARTIAL = 206 };
 
 static const struct paging_hint IN_XML[] = {
-    {HINT_NEXT, "xpath:/*/link[@rel='next']/@href", .name = ""},
-    {HINT_NEXT, "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
-    {HINT_NEXT, "xpath:/*/*/resumptionToken/text()", .name = "resumptionToken"},
-    {HINT_NEXT, "xpath:/*/NextContinuationToken/text()", .name = "continuation-token"},
-    {HINT_NEXT, "xpath:/*/NextMarker/text()", .name = "marker"},
+    {HINT_NEXT, .selector = "xpath:/*/link[@rel='next']/@href", .name = ""},
+    {HINT_NEXT, .selector = "xpath:/*/channel/link[@rel='next']/@href", .name = ""},
+    {HINT_NEXT, .selector = "xpath:/*/*/resumptionToken/text()", .name = "resumptionToken"},
+    {HINT_NEXT, .selector = "xpath:/*/NextContinuationToken/text()", .name = "continuation-token"},
+    {HINT_NEXT, .selector = "xpath:/*/NextMarker/text()", .name = "marker"},
 };
 static const struct paging_hint IN_HTML[] = {
-    {HINT_NEXT, "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)", .name = ""},
+    {HINT_NEXT, .selector = "css:a[rel~=next]::attr(href), link[rel~=next]::attr(href)",
+     .name = ""},
 };
 
 struct search {
@@ -143,7 +144,8 @@ static void look_at_member(struct search *search, const struct value *member,
         add_hint(search, hint);
     }
     if (text_is_among(member->name, " links link ") && lists_next_link(member))
-        add_hint(search, (struct paging_hint){HINT_PARTIAL, path, "", .value = member});
+        add_hint(search,
+                 (struct paging_hint){HINT_PARTIAL, .selector = path, .name = "", .value = member});
 }
 
 /* Looks everywhere but inside the records, and in arrays only on the way to them. */
@@ -224,9 +226,10 @@ static void look_at_range(struct search *search, struct document *document)
     if (slash && number_integer((struct text){dash + 1, (size_t)(slash - dash - 1)}, &last) &&
         number_integer(text_of(slash + 1), &total)) {
         if (total > 0 && last < total - 1)
-            add_hint(search, (struct paging_hint){HINT_PARTIAL, selector, "", .value = range});
+            add_hint(search, (struct paging_hint){HINT_PARTIAL, .selector = selector, .name = "",
+                                                  .value = range});
     } else if (document->response->status == STATUS_PARTIAL) {
-        add_hint(search, (struct paging_hint){HINT_PARTIAL, "status 206", "",
+        add_hint(search, (struct paging_hint){HINT_PARTIAL, .selector = "status 206", .name = "",
                                               .trust = range ? TRUST_IN_FULL_PAGE : TRUST_ALWAYS});
     }
 }

@@ -25,10 +25,10 @@ enum paging_hint_trust {
 
 struct paging_hint {
     enum paging_hint_kind kind;
+    enum paging_hint_trust trust;
     const char *selector; /* for HINT_PARTIAL, it may be just a description */
     const char *name;     /* of what it selects; "" if that has none */
     const struct value *value;
-    enum paging_hint_trust trust;
     const struct paging_hint *next;
 };
 
