@@ -236,7 +236,6 @@ static void look_at_range(struct search *search, struct document *document)
 
 static void search_json(struct search *search, const struct value *root)
 {
-    root = json_unfold(search->arena, root, 1);
     if (search->records->dotted && !value_member(root, search->records->source))
         search->records = search->records->dotted;
     for (size_t i = 0; i < search->records->step_count; i++) {
@@ -253,7 +252,7 @@ static void search_jsonl(struct search *search, struct document *document)
     const struct value *last = search->records->step_count > 0 ? jsonl_last_line(document) : NULL;
 
     if (last && !selector_apply(search->records, last, search->arena))
-        search_json(search, last);
+        search_json(search, json_unfold(search->arena, last, 1));
 }
 
 static void search_xml(struct search *search, struct document *document)
