@@ -1,4 +1,5 @@
 subdir('bench')
+subdir('e2e/settings')
 subdir('faults')
 subdir('fuzz')
 

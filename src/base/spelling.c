@@ -52,9 +52,23 @@ void spelling_offer(struct spelling *spelling, const char *candidate)
 
     if (distance > 1 && overlap(spelling->wanted, candidate))
         distance = 2 + distance / 8;
-    if (!spelling->best || distance < spelling->distance) {
+
+    struct spelling_candidate displaced = {candidate, distance};
+    bool placed = !spelling->best || distance < spelling->distance;
+
+    if (placed) {
+        displaced = (struct spelling_candidate){spelling->best, spelling->distance};
         spelling->best = candidate;
         spelling->distance = distance;
+    }
+    for (int i = 0; i < SPELLING_RUNNERS_UP; i++) {
+        struct spelling_candidate held = spelling->runners_up[i];
+
+        placed |= !held.name || distance < held.distance;
+        if (placed) {
+            spelling->runners_up[i] = displaced;
+            displaced = held;
+        }
     }
 }
 

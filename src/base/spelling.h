@@ -3,11 +3,20 @@
 
 #include <stdbool.h>
 
-/* Start with {.wanted = name}, offer each valid name, then read best, which borrows that name. */
+enum { SPELLING_RUNNERS_UP = 2 };
+
+/* Start with {.wanted = name}, offer each valid name, then read best, which borrows that name. Of
+ * names that are equally near, the one that was offered first leads. */
 struct spelling {
     const char *wanted;
     const char *best; /* NULL until something is offered */
     int distance;
+
+    /* The next nearest, in order. A name is NULL if too few were offered. */
+    struct spelling_candidate {
+        const char *name;
+        int distance;
+    } runners_up[SPELLING_RUNNERS_UP];
 };
 
 void spelling_offer(struct spelling *spelling, const char *candidate);

@@ -71,7 +71,7 @@ static bool read_pseudo_element(struct css_reader *reader, struct chain *chain)
     return css_take(reader, ")");
 }
 
-/* combinator is NULL for the first. */
+/* Reads one compound selector onto the chain. combinator is NULL for the chain's first. */
 static bool extend_chain(struct css_reader *reader, const struct combinator *combinator,
                          struct chain *chain)
 {

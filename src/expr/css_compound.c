@@ -98,7 +98,7 @@ static bool read_string(struct css_reader *reader, struct buffer *out)
     return css_take(reader, quote);
 }
 
-/* XPath's strings have no escapes. */
+/* Adds string as an XPath literal. Those have no escapes, so a quote in it needs special care. */
 static void add_literal(struct buffer *out, const char *string)
 {
     bool pieces = strchr(string, '\'');
@@ -252,7 +252,8 @@ static bool read_series(struct css_reader *reader, struct series *series)
     return true;
 }
 
-/* Counting siblings takes as long as there are siblings, so bounds ask only for the nth of them. */
+/* Counting all of an element's siblings is slow in a long list. So a limit on its position is
+ * tested by asking whether the nth sibling exists. */
 static void add_position(struct buffer *step, const char *side, const char *test,
                          struct series series)
 {

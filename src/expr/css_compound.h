@@ -5,11 +5,11 @@
 
 struct css_reader {
     const char *at;
-    const char *problem; /* about what is at "at"; NULL for a plain syntax error */
+    const char *problem; /* why reading stopped there; NULL for a plain syntax error */
     int depth;           /* of :not() */
 };
 
-/* True if there was any. */
+/* Moves past white space. True if there was any. */
 bool css_skip_space(struct css_reader *reader);
 
 /* Moves past word if it comes next, in any letter case. */

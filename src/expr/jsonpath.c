@@ -2,7 +2,8 @@
 #include "base/json.h"
 #include "expr/selector.h"
 
-/* The children that are passed over in a folded container of this size or more are not kept. */
+/* To save memory, a search in a folded container of this many bytes keeps only the child it finds.
+ */
 enum { LARGE = 16 * 1024 };
 
 struct matches {

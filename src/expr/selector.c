@@ -88,7 +88,8 @@ static bool read_path(struct arena *arena, const char *at, struct selector *path
     return true;
 }
 
-/* Whoever writes meta.next for $.meta.next would otherwise get one page and no error. */
+/* A name with dots falls back to a path. Otherwise a job with meta.next, where $.meta.next is
+ * meant, would get one page and no error. */
 static void read_bare_name(struct arena *arena, struct selector *selector)
 {
     struct step *step = ARENA_NEW(arena, struct step, 1);

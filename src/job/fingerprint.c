@@ -1,214 +1,192 @@
-/* Fingerprints of the settings that decide a table's data. They are stored in databases, so a
- * change to how they are made costs every user a full round. */
-#include "base/memory.h"
+#include "job/fingerprint.h"
+
+#include "job/digest.h"
 #include "job/sections.h"
 
-#include <stdlib.h>
-#include <strings.h>
+enum { STRETCH_STEPS = 1 << 15 };
 
-enum { KEY_LIKE_LENGTH = 20 };
-
-/* Where a member stands decides how readily it is taken for a credential. */
-enum setting_kind { PLAIN, PARAMETERS, HEADERS };
-
-/* The result does not depend on the machine's byte order. */
-static uint64_t mix(uint64_t digest, uint64_t more)
-{
-    return text_hash(TEXT("+"), text_hash(TEXT("."), digest) ^ more);
-}
-
-static uint64_t mix_string(uint64_t digest, const char *string)
-{
-    return string ? text_hash(text_of(string), digest) : mix(digest, 0);
-}
-
-static bool mentions(const char *name, const char *const *words, bool whole)
-{
-    AUTO(buffer_done) struct buffer letters = {0};
-
-    for (; *name; name++) {
-        if (*name != '-' && *name != '_')
-            buffer_add_char(&letters, *name);
-    }
-    for (; *words; words++) {
-        if (whole ? strcasecmp(buffer_string(&letters), *words) == 0
-                  : strcasestr(buffer_string(&letters), *words) != NULL)
-            return true;
-    }
-    return false;
-}
-
-/* Errs towards no: a needless full round is better than a watermark kept for other data. */
-static bool is_credential(const char *name, struct text value, enum setting_kind kind)
-{
-    static const char *const parameters[] = {
-        "apikey", "apitoken", "accesstoken", "accesskey",    "authtoken", "privatetoken",
-        "token",  "password", "secret",      "clientsecret", NULL};
-    static const char *const headers[] = {"authorization", "apikey",          "token",
-                                          "secret",        "cookie",          "useragent",
-                                          "authkey",       "subscriptionkey", NULL};
-    bool is_secret = text_starts(value, "{{secret.") || text_starts(value, "{{token}}");
-
-    if (kind == PLAIN)
-        return false;
-    if (is_secret && strstr(value.data, "}}") == value.data + value.length - 2)
-        return true;
-    if (kind == HEADERS)
-        return mentions(name, headers, false) || text_contains(value, TEXT("{{secret."));
-    if (text_contains(value, TEXT("{{")) && !text_starts(value, "{{env."))
-        return false;
-    return mentions(name, parameters, true) ||
-           (strcasecmp(name, "key") == 0 && value.length >= KEY_LIKE_LENGTH);
-}
-
-/* An environment variable counts with its value, and a secret not even with its name. */
-static uint64_t digest_text(struct text text)
+/* A member that holds only a declared secret is left out with its name, as "auth" is. */
+static bool is_one_secret(struct text name, struct text scalar)
 {
     AUTO(arena_done) struct arena arena = {0};
     struct error ignored;
-    const struct value *string = value_string(&arena, text);
-    const struct template *template = template_compile(&arena, string, &ignored);
-    const char *rest = string->text.data;
-    uint64_t digest = 0;
+    const struct reference *first =
+        template_references(template_compile(&arena, value_string(&arena, scalar), &ignored));
 
-    for (const struct reference *each = template_references(template); each; each = each->next) {
-        const char *at = strstr(rest, each->written);
-
-        if (!at)
-            break;
-        digest = text_hash((struct text){rest, (size_t)(at - rest)}, digest);
-        if (each->kind != PLACEHOLDER_SECRET)
-            digest = mix_string(digest, each->written);
-        if (each->kind == PLACEHOLDER_ENV)
-            digest = mix_string(digest, getenv(each->name));
-        rest = at + strlen(each->written);
-    }
-    return text_hash(text_after(string->text, (size_t)(rest - string->text.data)), digest);
+    (void)name;
+    return first && first->alone && (first->kind & (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN));
 }
 
-static uint64_t digest_name(struct text name, enum setting_kind kind)
+static uint64_t digest_names(const struct value *names)
 {
     uint64_t digest = 0;
 
-    if (kind != HEADERS)
-        return text_hash(name, 0);
-    for (size_t i = 0; i < name.length; i++)
-        digest = mix(digest, (unsigned char)(name.data[i] | ' '));
+    if (names->type != VALUE_ARRAY)
+        return text_hash(names->text, 0);
+    VALUE_FOR_EACH(name, names)
+        digest = text_hash(name->text, digest);
     return digest;
 }
 
-/* Members are summed, so that their order does not count, and {} is as good as nothing. */
-static uint64_t digest_setting(const struct value *value, enum setting_kind kind)
+static uint64_t digest_members(struct arena *arena, const struct setting *settings,
+                               const char *short_for, const struct value *object);
+
+static uint64_t digest_object(struct arena *arena, const struct setting *setting,
+                              const struct value *value)
 {
+    const struct value *object = setting_long_form(arena, setting, value);
+
+    /* A switch that defines the data must differ from {} when it is off. */
+    if (!object)
+        return setting->defines == DEFINES_DATA;
+    return digest_members(arena, setting->members, setting->short_for, object);
+}
+
+static uint64_t digest_objects(struct arena *arena, const struct setting *setting,
+                               const struct value *value)
+{
+    bool is_list = setting->kind == TAKES_OBJECT_LIST;
+    bool is_single = is_list && value->type != VALUE_ARRAY;
     uint64_t digest = 0;
 
-    if (value && !value_is_container(value))
-        return mix(digest_text(value->text), value->type);
-    VALUE_FOR_EACH(child, value) {
-        if (value->type == VALUE_ARRAY)
-            digest = mix(digest, digest_setting(child, kind));
-        else if (value_is_container(child) || !is_credential(child->name.data, child->text, kind))
-            digest += mix(digest_name(child->name, kind), digest_setting(child, kind));
+    for (const struct value *each = is_single ? value : value->child; each;
+         each = is_single ? NULL : each->next) {
+        uint64_t inner = digest_object(arena, setting, each);
+
+        if (inner || setting->defines == DEFINES_DATA)
+            digest =
+                is_list ? digest_mix(digest, inner) : digest + digest_member(each->name, inner);
     }
     return digest;
 }
 
-uint64_t value_digest(const struct value *value)
+/* Equal for the ways of writing one value that the setting's kind allows. */
+static uint64_t digest_value(struct arena *arena, const struct setting *setting,
+                             const struct value *value)
 {
-    uint64_t digest = value ? text_hash(value->text, value->type) : 0;
+    const struct digest_ignores secrets = {
+        .token = true, .letter_case = setting->kind == TAKES_HEADERS, .member = is_one_secret};
+    int word = setting_word_index(setting->words, value);
 
-    VALUE_FOR_EACH(child, value) {
-        if (value->type == VALUE_ARRAY)
-            digest = mix(digest, value_digest(child));
-        else
-            digest += text_hash(child->name, value_digest(child));
+    if (word >= 0)
+        return digest_member(text_of(setting->words[word]), 0);
+    switch (setting->kind) {
+    case TAKES_COUNT:
+    case TAKES_INTEGER:
+        return text_hash(value->text, 0);
+    case TAKES_NAMES:
+        return digest_names(value);
+    case TAKES_TEMPLATE:
+    case TAKES_TEXT_TEMPLATE:
+        return digest_template(value, &secrets);
+    case TAKES_PAIRS:
+    case TAKES_HEADERS:
+        return digest_template(setting_without_nulls(arena, value), &secrets);
+    case TAKES_OBJECT:
+    case TAKES_SWITCH:
+        return digest_object(arena, setting, value);
+    case TAKES_OBJECT_LIST:
+    case TAKES_NAMED_OBJECTS:
+        return digest_objects(arena, setting, value);
+    default:
+        return digest_literal(value);
     }
-    return digest;
 }
 
-/* Leaves out user:password@, and the credentials in the query. */
-static uint64_t digest_url(const char *url)
+/* What object gives for the setting; NULL if it gives nothing, or the default. */
+static const struct value *unless_default(struct arena *arena, const struct setting *settings,
+                                          const struct setting *setting, const struct value *object)
 {
-    AUTO(free_at) char *copy = memory_strdup(url ? url : "");
-    char *query = copy;
-    char *address = strsep(&query, "?");
-    char *host = strstr(address, "://");
-    const char *at = host ? memrchr(host + 3, '@', strcspn(host + 3, "/")) : NULL;
+    const struct value *given = setting_given(object, setting->name);
+    const struct value *usual =
+        given ? setting_default(arena, settings, setting->name, object) : NULL;
 
-    if (at)
-        memmove(host + 3, at + 1, strlen(at + 1) + 1);
-
-    uint64_t digest = digest_text(text_of(address));
-
-    while (query) {
-        char *value = strsep(&query, "&");
-        const char *name = strsep(&value, "=");
-        struct text text = text_of(value ? value : "");
-
-        if (!is_credential(name, text, PARAMETERS))
-            digest = mix(mix_string(digest, name), digest_text(text));
-    }
-    return digest;
+    if (!usual)
+        return given;
+    if (usual->type == VALUE_NUMBER && text_equal(given->text, usual->text))
+        return NULL;
+    return digest_value(arena, setting, given) == digest_value(arena, setting, usual) ? NULL
+                                                                                      : given;
 }
 
-static uint64_t digest_request(const struct table *table)
+/* The member short_for counts without its name. So a setting that takes a plain value can come to
+ * take an object too, and keep its fingerprints. */
+static uint64_t digest_members(struct arena *arena, const struct setting *settings,
+                               const char *short_for, const struct value *object)
 {
-    const struct request_spec *request = &table->request;
-    uint64_t digest = digest_url(template_source(request->url)->text.data);
-
-    digest =
-        mix(digest, digest_url(url_is_absolute(request->url) ? NULL : table->transport.base_url));
-    digest = mix_string(digest, request->method);
-    digest = mix(digest, digest_setting(template_source(request->params), PARAMETERS));
-    digest = mix(digest, digest_setting(template_source(request->body), PARAMETERS));
-    digest = mix(digest, digest_setting(template_source(request->form), PARAMETERS));
-    return mix(digest, digest_setting(template_source(request->headers), HEADERS));
-}
-
-/* Of the members that are given, among names that end in NULL. */
-static uint64_t digest_members(const struct value *object, const char *const *names)
-{
+    struct setting setting;
     uint64_t digest = 0;
 
-    for (; *names; names++) {
-        const struct value *member = setting_given(object, *names);
+    for (size_t i = 0; setting_at(settings, i, &setting); i++) {
+        bool counts = setting.defines == DEFINES_DATA || setting.defines == DEFINES_BY_MEMBERS;
+        const struct value *value =
+            counts ? unless_default(arena, settings, &setting, object) : NULL;
+        uint64_t inner = value ? digest_value(arena, &setting, value) : 0;
 
-        if (member && member->type != VALUE_FALSE)
-            digest += mix_string(digest_setting(member, PLAIN), *names);
+        if (!value || (!inner && setting.defines == DEFINES_BY_MEMBERS))
+            continue;
+        digest += short_for && strcmp(setting.name, short_for) == 0
+                      ? inner
+                      : digest_member(text_of(setting.name), inner);
     }
     return digest;
 }
 
-#define MEMBERS(object, ...) digest_members(object, (const char *const[]){__VA_ARGS__, NULL})
-
-/* Where a default can be spelled out, or a word in another case, the meaning is what counts. */
-void finish_fingerprints(const struct loader *loader, struct table *table)
+uint64_t fingerprint_data(const struct setting *settings, const struct value *object)
 {
-    const struct value *settings = loader->merged;
-    const struct value *paginate = value_member(settings, "paginate");
-    const struct value *each = value_member(settings, "for_each");
-    const uint64_t parts[] = {
-        digest_request(table),
-        MEMBERS(settings, "encoding", "delimiter", "empty", "columns", "only_columns", "raw",
-                "deleted"),
-        table->decoding.format,
-        mix_string(0, table->decoding.records->source),
-        table->decoding.header_row ? 1 : MEMBERS(settings, "fields"),
-        table->paging.type,
-        table->paging.replayable,
-        table->paging.start ? MEMBERS(paginate, "start") : (uint64_t)table->paging.first,
-        MEMBERS(paginate, "next", "param", "add", "spread", "keep", "pages", "more", "until_empty",
-                "total"),
-        table->incremental ? table->incremental->unit : 0,
-        MEMBERS(value_member(settings, "incremental"), "field", "start", "stop_at_seen",
-                "resume_from"),
-        table->mode,
-        table->for_each ? table->for_each->source + 1 : 0,
-        MEMBERS(each, "table", "batch"),
-    };
+    AUTO(arena_done) struct arena arena = {0};
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        table->fingerprint = mix(table->fingerprint, parts[i]);
-    table->format_1_fingerprint = table->fingerprint;
-    table->item_fingerprint = MEMBERS(each, "values", "sql", "windows", "only_changed");
+    return digest_members(&arena, settings, NULL, object);
+}
+
+/* Unfinished rounds in databases of every format hold this sum, so each value counts as written. */
+static uint64_t digest_items(struct arena *arena, const struct setting *settings,
+                             const struct value *object)
+{
+    struct setting setting;
+    uint64_t digest = 0;
+
+    for (size_t i = 0; setting_at(settings, i, &setting); i++) {
+        const struct value *value = unless_default(arena, settings, &setting, object);
+
+        if (value && setting.defines == DEFINES_BY_MEMBERS)
+            digest += digest_items(arena, setting.members, value);
+        if (value && setting.defines == DEFINES_ITEMS)
+            digest +=
+                digest_string(digest_template(value, &(struct digest_ignores){0}), setting.name);
+    }
+    return digest;
+}
+
+/* A password that the job does not declare as a secret is part of the fingerprint. One pass of
+ * XXH3 over a short value can be undone, or guessed in nanoseconds; this makes whoever has the
+ * database repeat all the steps for each guess. It is no match for a real password hash. */
+static uint64_t stretch(uint64_t digest)
+{
+    for (uint64_t step = 0; step < STRETCH_STEPS; step++)
+        digest += digest_mix(digest, step);
+    return digest;
+}
+
+/* base_url counts by the address that it gives, and only if the table's URL is appended to it. */
+static const struct value *with_base_url_as_used(struct arena *arena, const struct value *object,
+                                                 const struct table *table)
+{
+    struct value *copy = setting_without_nulls(arena, object);
+    const char *base_url = url_is_absolute(table->request.url) ? NULL : table->transport.base_url;
+
+    /* Of two members with one name, the last counts. */
+    value_put(arena, copy, "base_url",
+              base_url ? value_string(arena, text_of(base_url)) : value_new(arena, VALUE_NULL));
+    return copy;
+}
+
+void fingerprint_table(const struct value *object, struct table *table)
+{
+    AUTO(arena_done) struct arena arena = {0};
+
+    table->fingerprint =
+        stretch(fingerprint_data(table_settings, with_base_url_as_used(&arena, object, table)));
+    table->item_fingerprint = digest_items(&arena, table_settings, object);
+    table->format_1_fingerprint = fingerprint_format_1(object, table);
 }

@@ -1,6 +1,7 @@
 /* The job as a whole: its database, its tables, and how they bear on each other. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "job/digest.h"
 #include "job/job_text.h"
 #include "job/sections.h"
 
@@ -42,7 +43,7 @@ static bool check_table_name(struct loader *loader, const struct value *tables,
     return true;
 }
 
-/* A follower finds the changed rows of its parent by their round. */
+/* A child table with only_changed finds the changed rows of its parent by their _round. */
 static void index_by_round(struct arena *arena, struct table *table)
 {
     static const char *const round[] = {"_round"};
@@ -87,14 +88,15 @@ static bool link_parent(struct loader *loader, struct table *tables, size_t inde
                        for_each->table, spelling.best);
 }
 
-/* The same settings log in at different places if their URL is relative. */
+/* Equal for tables that can share a token. A relative login URL leads to a different server under
+ * each base_url, so then base_url counts too. */
 static uint64_t auth_identity(const struct loader *loader, const struct transport *transport)
 {
     const struct template *url = auth_url(transport->auth);
     const char *base = url && !url_is_absolute(url) ? transport->base_url : NULL;
 
     return text_hash(text_of(base ? base : ""),
-                     value_digest(setting_given(loader->merged, "auth")));
+                     digest_literal(setting_given(loader->merged, "auth")));
 }
 
 static void share_auth(struct table *tables, const uint64_t *identities, size_t index)
@@ -130,11 +132,27 @@ static bool read_tables(struct loader *loader, const struct value *value, void *
 }
 
 static const struct setting top_settings[] = {
-    {"$schema", .read = read_nothing},
-    {"database", offsetof(struct pawl_job, database), .read = read_string},
-    {"tables", 0, .read = read_tables, .required = true},
+    {"$schema", TAKES_STRING, DEFINES_NOTHING, .read = read_nothing},
+    {"database", TAKES_STRING, DEFINES_NOTHING, .offset = offsetof(struct pawl_job, database)},
+    {"tables", TAKES_NAMED_OBJECTS, DEFINES_BY_MEMBERS, .read = read_tables,
+     .members = table_settings, .required = true},
     {0},
 };
+
+const struct setting job_settings[] = {ALL_OF(top_settings, 0), ALL_OF(table_settings, 0), {0}};
+
+/* A table's setting at the top of the file is checked even if every table overrides it. */
+static bool read_top(struct loader *loader, struct pawl_job *job)
+{
+    struct table unused = {0};
+
+    if (loader->root->type != VALUE_OBJECT)
+        return loader_fail(loader, loader->root, "a job is an object, as in {\"tables\": ...}");
+    return check_duplicates(loader, loader->root) &&
+           check_names(loader, loader->root, job_settings) &&
+           read_members(loader, loader->root, table_settings, &unused) &&
+           read_members(loader, loader->root, top_settings, job);
+}
 
 static void resolve_database(struct pawl_job *job)
 {
@@ -163,7 +181,7 @@ struct pawl_job *job_parse(const char *path, struct text text, struct error *err
 
     job->path = loader.path = arena_copy(&job->arena, text_of(path)).data;
     loader.root = job_text_parse(&job->arena, path, &loader.text, err);
-    if (!loader.root || !read_top(&loader, top_settings, job))
+    if (!loader.root || !read_top(&loader, job))
         return NULL;
     resolve_database(job);
     return TAKE(job);

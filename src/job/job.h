@@ -139,7 +139,7 @@ struct for_each {
     enum { EACH_VALUES, EACH_TABLE, EACH_SQL, EACH_WINDOWS } source;
     const struct value *values;
     const char *table; /* another table of the job, or any table of the database */
-    bool only_changed; /* then it is one of the job's */
+    bool only_changed; /* if so, table is one of the job's */
     struct names used; /* the NAMEs of all each.NAME in the table's templates (first steps only) */
     bool uses_whole;   /* whether a plain {{each}} is among them */
     const char *sql;
@@ -163,8 +163,9 @@ struct table {
     size_t column_count, key_count;
     bool only_columns, raw, reject_bad_records, history;
     enum mode mode;
-    bool allow_shrink;           /* for replace mode: a round may delete over half of the rows */
-    const struct names *indexes; /* with ["_round"] added if a table follows it by only_changed */
+    bool allow_shrink; /* for replace mode: a round may delete over half of the rows */
+    const struct names
+        *indexes; /* with ["_round"] added if another table reads it by only_changed */
     size_t index_count;
 
     struct paging paging;
@@ -182,10 +183,12 @@ struct table {
     /* The same for environment variables. While one is unset, the fingerprints mean nothing. */
     struct names variables;
 
-    /* To notice a changed job file. None depends on layout, member order, or secrets' values. */
+    /* By these the store notices a changed job. Each setting's entry in the table of settings says
+     * which one it is part of. None depends on layout, the order of members, or a declared secret.
+     */
     const char *key_definition; /* the key as JSON, with the selectors or templates behind it */
-    uint64_t fingerprint; /* all that decides which rows it gets and what they hold, but for: */
-    uint64_t item_fingerprint; /* which items for_each lists; a change here keeps the watermarks */
+    uint64_t fingerprint;       /* of what decides which rows the table gets, and what they hold */
+    uint64_t item_fingerprint;  /* of which items for_each lists; a change keeps the watermarks */
     uint64_t format_1_fingerprint; /* what a database of format 1 holds in place of fingerprint */
 };
 

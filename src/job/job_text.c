@@ -23,7 +23,8 @@ static bool copy_as_utf8(struct arena *arena, struct text *text)
     return converted;
 }
 
-/* What looser dialects allow here between strings, and JSON does not. */
+/* The message for a comment, trailing comma or wrong quote that starts at this place outside a
+ * string; NULL if none does. */
 static const char *loose_habit(const char *at)
 {
     struct text here = {at, strnlen(at, 3)};

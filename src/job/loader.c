@@ -2,8 +2,6 @@
 
 #include "base/json.h"
 
-#include <strings.h>
-
 /* A longer name is cut in messages, so that there is room for the problem. */
 enum { LONGEST_NAME_SHOWN = 80 };
 
@@ -13,7 +11,8 @@ static bool lies_in(const struct value *value, const struct value *container)
            value->source.data < container->source.data + container->source.length;
 }
 
-/* Adds the way from container down to value, as in tables.items.rules[0]. */
+/* Adds the names and indexes that lead from container down to value, as in tables.items.rules[0].
+ */
 static void add_way(struct buffer *way, const struct value *container, const struct value *value)
 {
     size_t index = 0;
@@ -55,13 +54,6 @@ void loader_report(struct loader *loader, const struct value *value, const char 
                  way.length > 0 ? ": " : "", buffer_string(&problem));
 }
 
-const struct value *setting_given(const struct value *object, const char *name)
-{
-    const struct value *member = value_member(object, name);
-
-    return value_is(member, VALUE_NULL) ? NULL : member;
-}
-
 struct text path_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -94,110 +86,76 @@ bool check_duplicates(struct loader *loader, const struct value *value)
     return true;
 }
 
-static void offer(struct spelling *spelling, struct buffer *valid, const char *name)
+/* Adds "name", after separator unless it is the first of the list. */
+static void add_quoted(struct buffer *list, const char *separator, const char *name)
 {
-    spelling_offer(spelling, name);
-    buffer_printf(valid, "%s%s", valid->length > 0 ? ", " : "", name);
+    buffer_printf(list, "%s\"%s\"", list->length > 0 ? separator : "", name);
 }
 
-static bool fail_unknown(struct loader *loader, const struct value *value, const char *what,
-                         const struct spelling *spelling, const struct buffer *valid)
+static bool fail_unknown_setting(struct loader *loader, const struct value *member,
+                                 const struct setting *settings)
 {
-    if (spelling_is_close(spelling))
-        return loader_fail(loader, value, "unknown %s \"%s\"; did you mean \"%s\"?", what,
-                           spelling->wanted, spelling->best);
-    return loader_fail(loader, value, "unknown %s \"%s\"; the nearest is \"%s\", of: %s", what,
-                       spelling->wanted, spelling->best, buffer_string(valid));
-}
+    AUTO(buffer_done) struct buffer owners = {0};
+    AUTO(buffer_done) struct buffer nearest = {0};
+    const char *name = member->name.data;
+    struct spelling spelling = {.wanted = name};
+    struct setting setting;
 
-static bool check_name(struct loader *loader, const struct value *member,
-                       const struct setting *const *lists)
-{
-    AUTO(buffer_done) struct buffer valid = {0};
-    struct spelling spelling = {.wanted = member->name.data};
-
-    for (const struct setting *const *list = lists; *list; list++) {
-        for (const struct setting *setting = *list; setting->name; setting++) {
-            if (text_is(member->name, setting->name))
-                return true;
-        }
+    for (size_t i = 0; setting_at(settings, i, &setting); i++) {
+        spelling_offer(&spelling, setting.name);
+        if (setting.members && setting.members != condition_settings &&
+            setting_find(setting.members, name))
+            add_quoted(&owners, " or ", setting.name);
     }
-    for (const struct setting *const *list = lists; *list; list++) {
-        for (const struct setting *setting = *list; setting->name; setting++) {
-            offer(&spelling, &valid, setting->name);
-            for (const struct setting *inner = setting->members; inner && inner->name; inner++) {
-                if (text_is(member->name, inner->name))
-                    return loader_fail(loader, member, "this setting belongs inside \"%s\"",
-                                       setting->name);
-            }
-        }
-    }
-    return fail_unknown(loader, member, "setting", &spelling, &valid);
+
+    /* "table" at the top is a slip for "tables", though "for_each" has a member of that name. */
+    if (owners.length > 0 && spelling.distance > 1)
+        return loader_fail(loader, member, "this setting belongs inside %s", owners.data);
+    if (spelling_is_close(&spelling))
+        return loader_fail(loader, member, "unknown setting \"%s\"; did you mean \"%s\"?", name,
+                           spelling.best);
+    add_quoted(&nearest, "", spelling.best);
+    for (int i = 0; i < SPELLING_RUNNERS_UP && spelling.runners_up[i].name; i++)
+        add_quoted(&nearest, ", ", spelling.runners_up[i].name);
+    return loader_fail(loader, member, "unknown setting \"%s\"; the nearest are %s", name,
+                       nearest.data);
 }
 
-bool check_names(struct loader *loader, const struct value *object,
-                 const struct setting *const *lists)
+bool check_names(struct loader *loader, const struct value *object, const struct setting *settings)
 {
-    if (object->type != VALUE_OBJECT)
-        return loader_fail(loader, object, "must be an object, as in {\"%s\": ...}",
-                           lists[0]->name);
+    struct setting first;
+
+    if (object->type != VALUE_OBJECT && setting_at(settings, 0, &first))
+        return loader_fail(loader, object, "must be an object, as in {\"%s\": ...}", first.name);
     VALUE_FOR_EACH(member, object) {
-        if (!check_name(loader, member, lists))
-            return false;
+        if (!setting_find(settings, member->name.data))
+            return fail_unknown_setting(loader, member, settings);
     }
     return true;
 }
 
-bool read_choice(struct loader *loader, const struct value *value, const char *const *choices,
-                 int *index)
+bool read_word(struct loader *loader, const struct value *value, const char *const *words,
+               int *index)
 {
     AUTO(buffer_done) struct buffer valid = {0};
     struct spelling spelling = {.wanted = value->text.data};
+    int found = setting_word_index(words, value);
 
-    for (int i = 0; choices[i]; i++) {
-        if (strcasecmp(value->text.data, choices[i]) == 0) {
-            *index = i;
-            return true;
-        }
-        offer(&spelling, &valid, choices[i]);
+    if (found >= 0) {
+        *index = found;
+        return true;
+    }
+    for (int i = 0; words[i]; i++) {
+        spelling_offer(&spelling, words[i]);
+        buffer_printf(&valid, "%s%s", i > 0 ? ", " : "", words[i]);
     }
     if (value->type != VALUE_STRING)
         return loader_fail(loader, value, "must be one of: %s", buffer_string(&valid));
-    return fail_unknown(loader, value, "value", &spelling, &valid);
-}
-
-static bool read_setting(struct loader *loader, const struct value *object,
-                         const struct setting *setting, void *base)
-{
-    const struct value *value = setting_given(object, setting->name);
-    void *field = (char *)base + setting->offset;
-
-    if (!value)
-        return !setting->required || loader_fail(loader, object, "needs \"%s\"", setting->name);
-    if (setting->read)
-        return setting->read(loader, value, field);
-    if (setting->choices)
-        return read_choice(loader, value, setting->choices, field);
-    if (setting->members)
-        return read_object(loader, value, setting->members, field);
-    return read_int(loader, value, setting->least, setting->most, field);
-}
-
-bool read_members(struct loader *loader, const struct value *object, const struct setting *settings,
-                  void *base)
-{
-    for (const struct setting *setting = settings; setting->name; setting++) {
-        if (!read_setting(loader, object, setting, base))
-            return false;
-    }
-    return true;
-}
-
-bool read_object(struct loader *loader, const struct value *object, const struct setting *settings,
-                 void *base)
-{
-    return check_names(loader, object, (const struct setting *[]){settings, NULL}) &&
-           read_members(loader, object, settings, base);
+    if (spelling_is_close(&spelling))
+        return loader_fail(loader, value, "unknown value \"%s\"; did you mean \"%s\"?",
+                           spelling.wanted, spelling.best);
+    return loader_fail(loader, value, "unknown value \"%s\"; the nearest is \"%s\", of: %s",
+                       spelling.wanted, spelling.best, buffer_string(&valid));
 }
 
 static bool fail_misplaced(struct loader *loader, const struct value *value,
@@ -207,31 +165,55 @@ static bool fail_misplaced(struct loader *loader, const struct value *value,
 
     for (int i = 0; types[i]; i++) {
         if (setting->only & FLAG(i))
-            buffer_printf(&fitting, "%s\"%s\"", fitting.length > 0 ? " or " : "", types[i]);
+            add_quoted(&fitting, " or ", types[i]);
     }
     return loader_fail(loader, value, "does not apply to \"type\": \"%s\", only to %s", types[type],
                        buffer_string(&fitting));
 }
 
-bool read_typed_object(struct loader *loader, const struct value *object,
-                       const struct setting *settings, void *base)
+static bool read_setting(struct loader *loader, const struct value *object,
+                         const struct setting *settings, const struct setting *setting, void *field)
 {
-    if (!check_names(loader, object, (const struct setting *[]){settings, NULL}) ||
-        !read_setting(loader, object, settings, base))
-        return false;
+    if (setting->only) {
+        const struct value *given = setting_given(object, setting->name);
+        const char *const *types = setting_find(settings, "type")->words;
+        int type = 0;
 
-    int type = *(int *)((char *)base + settings->offset);
+        if (!read_word(loader, setting_value(loader->arena, settings, "type", object), types,
+                       &type))
+            return false;
+        if (!(setting->only & FLAG(type)))
+            return !given || fail_misplaced(loader, given, setting, types, type);
+    }
 
-    for (const struct setting *setting = settings + 1; setting->name; setting++) {
-        const struct value *value = setting_given(object, setting->name);
-        bool applies = !setting->only || (setting->only & FLAG(type));
+    const struct value *value = setting_value(loader->arena, settings, setting->name, object);
 
-        if (!applies && value)
-            return fail_misplaced(loader, value, setting, settings->choices, type);
-        if (applies && !read_setting(loader, object, setting, base))
+    if (!value)
+        return !setting->required || loader_fail(loader, object, "needs \"%s\"", setting->name);
+    if (setting->kind == TAKES_OBJECT || setting->kind == TAKES_SWITCH)
+        value = setting_long_form(loader->arena, setting, value);
+    if (!value)
+        return true;
+    return setting->read ? setting->read(loader, value, field)
+                         : read_by_kind(loader, value, setting, field);
+}
+
+bool read_members(struct loader *loader, const struct value *object, const struct setting *settings,
+                  void *base)
+{
+    struct setting setting;
+
+    for (size_t i = 0; setting_at(settings, i, &setting); i++) {
+        if (!read_setting(loader, object, settings, &setting, (char *)base + setting.offset))
             return false;
     }
     return true;
+}
+
+bool read_object(struct loader *loader, const struct value *object, const struct setting *settings,
+                 void *base)
+{
+    return check_names(loader, object, settings) && read_members(loader, object, settings, base);
 }
 
 void *read_list(struct loader *loader, const struct value *value, reader *read, size_t size,

@@ -1,6 +1,8 @@
 sources += files(
   'column_names.c',
+  'digest.c',
   'fingerprint.c',
+  'fingerprint_format_1.c',
   'job.c',
   'job_text.c',
   'loader.c',
@@ -12,5 +14,6 @@ sources += files(
   'read_rounds.c',
   'read_transport.c',
   'read_values.c',
+  'settings.c',
   'table.c',
 )

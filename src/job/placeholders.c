@@ -1,10 +1,11 @@
-/* Checks that each placeholder has something behind it, and may stand where it does. */
+/* Checks that each placeholder may stand where it does, and that the table has the settings that
+ * give it a value. */
 #include "job/sections.h"
 
 #define SETTINGS (PLACEHOLDER_ENV | PLACEHOLDER_SECRET)
 #define SECRETS (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN)
 
-/* A kind of setting that is a template. */
+/* A place where a template stands, and the placeholders that it allows. */
 struct scope {
     const char *name;
     unsigned allowed;
@@ -70,7 +71,7 @@ static const char *lacking(const struct table *table, const struct reference *re
     }
 }
 
-/* The setting whose "start" would give it a first value; NULL if it always has one. */
+/* If the placeholder is unset at first, the setting that needs a "start"; else NULL. */
 static const char *unstarted(const struct table *table, const struct reference *reference)
 {
     if (reference->kind == PLACEHOLDER_SINCE)
@@ -86,7 +87,8 @@ static const char *unstarted(const struct table *table, const struct reference *
                                                                           : NULL;
 }
 
-/* Where the items are known now, a wrong member is found by filling it in for each. */
+/* Fails if an item lacks the member that {{each.NAME}} asks for. Only windows and "values" can be
+ * checked, since other items are not known before the run. */
 static bool check_members(const struct checker *checker, const struct reference *reference)
 {
     AUTO(arena_done) struct arena arena = {0};
@@ -183,7 +185,7 @@ static bool check_auth(const struct checker *checker, const struct auth *auth)
 
 bool finish_placeholders(struct loader *loader, struct table *table)
 {
-    /* It was made for this table alone, and is constant only to the table's readers. */
+    /* The loader made for_each for this table alone, so it may still add to it. */
     struct for_each *for_each = (struct for_each *)table->for_each;
     struct checker checker = {loader, table, for_each};
 

@@ -99,7 +99,7 @@ static const char *name_after(struct arena *arena, const struct selector *select
     return name.length > 0 ? arena_copy(arena, buffer_text(&name)).data : "value";
 }
 
-/* The same for every way of writing one selector or template. */
+/* The column's selector or template, spelled the same however the job wrote it. */
 static const char *origin_of(struct arena *arena, const struct column *column)
 {
     AUTO(buffer_done) struct buffer path = {0};
@@ -133,7 +133,7 @@ static const struct column *find_column(const struct column *columns, size_t cou
     return NULL;
 }
 
-/* With "fields", $[0] is the first of them. */
+/* The name in "fields" that a selector such as $[0] picks; NULL if it picks none. */
 static const char *field_name(const struct names *fields, const struct selector *selector)
 {
     const struct step *step = selector->steps;

@@ -20,43 +20,33 @@ static bool read_keep(struct loader *loader, const struct value *value, void *fi
     return read_names(loader, value, keep);
 }
 
-#define PAGING(member) offsetof(struct paging, member)
+#define PAGING(member) .offset = offsetof(struct paging, member)
 #define COUNTED (FLAG(PAGING_PAGE) | FLAG(PAGING_OFFSET))
 #define CURSOR FLAG(PAGING_CURSOR)
 
 static const char *const types[] = {"link", "cursor", "page", "offset", "none", NULL};
 
 static const struct setting members[] = {
-    {"type", PAGING(type), .choices = types},
-    {"next", PAGING(next), read_selector, .only = FLAG(PAGING_LINK) | CURSOR},
-    {"param", PAGING(param), read_string, .only = CURSOR | COUNTED},
-    {"start", 0, read_start, .only = CURSOR | COUNTED},
-    {"add", PAGING(add), read_int64, .only = CURSOR},
-    {"spread", PAGING(spread), read_bool, .only = CURSOR},
-    {"keep", PAGING(keep), read_keep, .only = CURSOR},
-    {"replayable", PAGING(replayable), read_bool, .only = CURSOR},
-    {"pages", PAGING(pages), read_selector, .only = FLAG(PAGING_PAGE)},
-    {"more", PAGING(more), .read = read_condition},
-    {"until_empty", PAGING(until_empty), .read = read_bool},
-    {"total", PAGING(total), .read = read_selector},
+    {"type", TAKES_WORD, DEFINES_DATA, PAGING(type), .words = types, .default_value = "link"},
+    {"next", TAKES_SELECTOR, DEFINES_DATA, PAGING(next), .only = FLAG(PAGING_LINK) | CURSOR},
+    {"param", TAKES_STRING, DEFINES_DATA, PAGING(param), .only = CURSOR | COUNTED},
+    {"start", TAKES_TEMPLATE, DEFINES_DATA, .read = read_start, .only = CURSOR | COUNTED,
+     DEFAULT_CASES({"type", "page", "1"}, {"type", "offset", "0"})},
+    {"add", TAKES_INTEGER, DEFINES_DATA, PAGING(add), .only = CURSOR, .default_value = "0"},
+    {"spread", TAKES_FLAG, DEFINES_DATA, PAGING(spread), .only = CURSOR, .default_value = "false"},
+    {"keep", TAKES_NAMES, DEFINES_DATA, PAGING(keep), .read = read_keep, .only = CURSOR},
+    {"replayable", TAKES_FLAG, DEFINES_DATA, PAGING(replayable), .only = CURSOR,
+     .default_value = "true"},
+    {"pages", TAKES_SELECTOR, DEFINES_DATA, PAGING(pages), .only = FLAG(PAGING_PAGE)},
+    {"more", TAKES_CONDITION, DEFINES_DATA, PAGING(more), .members = condition_settings},
+    {"until_empty", TAKES_FLAG, DEFINES_DATA, PAGING(until_empty), .default_value = "false"},
+    {"total", TAKES_SELECTOR, DEFINES_DATA, PAGING(total)},
     {0},
 };
 
-static bool read_paginate(struct loader *loader, const struct value *value, void *field)
-{
-    struct paging *paging = field;
-
-    paging->given = true;
-    if (value->type == VALUE_OBJECT ? !read_typed_object(loader, value, members, paging)
-                                    : !read_choice(loader, value, types, (int *)&paging->type))
-        return false;
-    if (paging->type == PAGING_PAGE && !setting_given(value, "start"))
-        paging->first = 1;
-    return true;
-}
-
 const struct setting paging_settings[] = {
-    {"paginate", offsetof(struct table, paging), .read = read_paginate, .members = members},
+    {"paginate", TAKES_OBJECT, DEFINES_BY_MEMBERS, TABLE(paging), .members = members,
+     .short_for = "type", .default_value = "{}"},
     {0},
 };
 
@@ -66,11 +56,16 @@ static bool sends_cursor(const struct table *table)
            (table_request_uses(table) & PLACEHOLDER_CURSOR);
 }
 
-bool finish_paging(struct loader *loader, const struct table *table)
+bool finish_paging(struct loader *loader, struct table *table)
 {
-    const struct paging *paging = &table->paging;
+    struct paging *paging = &table->paging;
     const struct value *value = setting_given(loader->merged, "paginate");
 
+    paging->given = value;
+
+    /* Only a cursor can be used up by reading it. */
+    if (paging->type != PAGING_CURSOR)
+        paging->replayable = true;
     if (paging->type == PAGING_CURSOR && !paging->next)
         return loader_fail(loader, value,
                            "cursor paging needs \"next\": where the next cursor is in the reply, "

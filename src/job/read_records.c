@@ -2,8 +2,6 @@
 #include "base/json.h"
 #include "job/sections.h"
 
-#include <strings.h>
-
 static const char *const formats[] = {"json", "jsonl", "csv", "xml", "html", NULL};
 
 static bool read_delimiter(struct loader *loader, const struct value *value, void *field)
@@ -27,7 +25,7 @@ static bool read_fields(struct loader *loader, const struct value *value, void *
 {
     struct decoding *decoding = field;
 
-    decoding->header_row = strcasecmp(value->text.data, "header") == 0;
+    decoding->header_row = text_is_word(value->text, "header");
     if (decoding->header_row)
         return true;
     if (value->type != VALUE_ARRAY || !value->child)
@@ -56,32 +54,37 @@ static bool read_indexes(struct loader *loader, const struct value *value, void 
     return table->indexes;
 }
 
+static const char *const bad_record_words[] = {"fail", "reject", NULL};
+
 static bool read_on_bad_record(struct loader *loader, const struct value *value, void *field)
 {
-    static const char *const choices[] = {"fail", "reject", NULL};
-    int choice = 0;
-    bool valid = read_choice(loader, value, choices, &choice);
+    int index = 0;
+    bool valid = read_word(loader, value, bad_record_words, &index);
 
-    *(bool *)field = choice == 1;
+    *(bool *)field = index == 1;
     return valid;
 }
 
-#define TABLE(member) offsetof(struct table, member)
-
-/* Selectors are checked against the format, and the key looks at fields and columns. */
+/* The order matters: selectors are checked against "format", and "key" can name one of "fields" or
+ * "columns". */
 const struct setting record_settings[] = {
-    {"format", TABLE(decoding.format), .choices = formats},
-    {"encoding", TABLE(decoding.encoding), .read = read_string},
-    {"delimiter", TABLE(decoding.delimiter), .read = read_delimiter},
-    {"records", TABLE(decoding.records), .read = read_selector},
-    {"empty", TABLE(decoding.empty), .read = read_empty},
-    {"fields", TABLE(decoding), .read = read_fields},
-    {"columns", 0, .read = read_columns},
-    {"key", 0, .read = read_key},
-    {"only_columns", TABLE(only_columns), .read = read_bool},
-    {"indexes", 0, .read = read_indexes},
-    {"raw", TABLE(raw), .read = read_bool},
-    {"on_bad_record", TABLE(reject_bad_records), .read = read_on_bad_record},
+    {"format", TAKES_WORD, DEFINES_DATA, TABLE(decoding.format), .words = formats,
+     .default_value = "json"},
+    {"encoding", TAKES_STRING, DEFINES_DATA, TABLE(decoding.encoding)},
+    {"delimiter", TAKES_OTHER, DEFINES_DATA, TABLE(decoding.delimiter), .read = read_delimiter},
+    {"records", TAKES_SELECTOR, DEFINES_DATA, TABLE(decoding.records), .default_value = "$",
+     DEFAULT_CASES({"format", "xml", NULL}, {"format", "html", NULL})},
+    {"empty", TAKES_CONDITION, DEFINES_DATA, TABLE(decoding.empty), .read = read_empty,
+     .members = condition_settings, .default_value = "false"},
+    {"fields", TAKES_NAMES, DEFINES_DATA, TABLE(decoding), .read = read_fields, WORDS("header"),
+     DEFAULT_CASES({"format", "csv", "header"})},
+    {"columns", TAKES_TEMPLATE, DEFINES_DATA, .read = read_columns, .default_value = "{}"},
+    {"key", TAKES_NAMES, DEFINES_KEY, .read = read_key},
+    {"only_columns", TAKES_FLAG, DEFINES_DATA, TABLE(only_columns), .default_value = "false"},
+    {"indexes", TAKES_OTHER, DEFINES_NOTHING, .read = read_indexes},
+    {"raw", TAKES_FLAG, DEFINES_DATA, TABLE(raw), .default_value = "false"},
+    {"on_bad_record", TAKES_WORD, DEFINES_NOTHING, TABLE(reject_bad_records),
+     .read = read_on_bad_record, .words = bad_record_words, .default_value = "fail"},
     {0},
 };
 
@@ -108,7 +111,7 @@ static bool check_fit_to_format(struct loader *loader, enum format format)
     return true;
 }
 
-static bool finish_decoding(struct loader *loader, struct decoding *decoding)
+static bool check_decoding(struct loader *loader, const struct decoding *decoding)
 {
     const struct value *records = setting_given(loader->merged, "records");
 
@@ -121,10 +124,6 @@ static bool finish_decoding(struct loader *loader, struct decoding *decoding)
                            decoding->format == FORMAT_XML ? "xpath://item" : "css:div.item");
     if (records && decoding->records->kind == SELECTOR_HEADER)
         return loader_fail(loader, records, "records are in the body, not in a header");
-    if (!records)
-        decoding->records = selector_compile(loader->arena, "$", loader->err);
-    if (decoding->format == FORMAT_CSV && decoding->fields.count == 0)
-        decoding->header_row = true;
     return true;
 }
 
@@ -140,9 +139,9 @@ static bool check_indexed(struct loader *loader, const struct table *table, cons
                        name, spelling.best);
 }
 
-bool finish_records(struct loader *loader, struct table *table)
+bool finish_records(struct loader *loader, const struct table *table)
 {
-    if (!finish_decoding(loader, &table->decoding))
+    if (!check_decoding(loader, &table->decoding))
         return false;
     if (!table->key_definition)
         return loader_fail(loader, loader->own,

@@ -65,79 +65,60 @@ bool read_base_url(struct loader *loader, const struct value *value, void *field
     return check_absolute_url(loader, value, buffer_string(&url));
 }
 
+static const char *const methods[] = {"GET", "POST", "PUT", "PATCH", "DELETE", "QUERY", NULL};
+
 static bool read_method(struct loader *loader, const struct value *value, void *field)
 {
-    static const char *const methods[] = {"GET", "POST", "PUT", "PATCH", "DELETE", "QUERY", NULL};
     int index = 0;
 
-    if (!read_choice(loader, value, methods, &index))
+    if (!read_word(loader, value, methods, &index))
         return false;
     *(const char **)field = methods[index];
     return true;
 }
 
-/* A member that is null is left out. */
-static bool read_pairs(struct loader *loader, const struct value *value, void *field)
-{
-    struct value *pairs = value_new(loader->arena, VALUE_OBJECT);
+#define REQUEST(member) .offset = offsetof(struct request_spec, member)
 
-    if (value->type != VALUE_OBJECT)
-        return loader_fail(loader, value, "must be an object, as in {\"name\": \"value\"}");
-    VALUE_FOR_EACH(member, value) {
-        if (strstr(member->name.data, "{{"))
-            return loader_fail(loader, member, "only values are filled in, not names");
-        if (member->type != VALUE_NULL)
-            value_put(loader->arena, pairs, NULL, member);
-    }
-    return read_template(loader, pairs, field);
-}
-
-static bool check_header(struct loader *loader, const struct value *header)
-{
-    if (!header_name_is_valid(header->name))
-        return loader_fail(loader, header,
-                           "a header's name cannot hold a space, colon, control character or the "
-                           "like; write {\"Name\": \"value\"}");
-    if (value_is_container(header) || has_control_character(header->text))
-        return loader_fail(loader, header, "must be one line of text");
-    for (const struct value *later = header->next; later; later = later->next) {
-        if (strcasecmp(header->name.data, later->name.data) == 0)
-            return loader_fail(loader, later, "given twice, also as \"%s\"; keep one",
-                               header->name.data);
-    }
-    return true;
-}
-
-static bool read_headers(struct loader *loader, const struct value *value, void *field)
-{
-    if (!read_pairs(loader, value, field))
-        return false;
-    VALUE_FOR_EACH(header, value) {
-        if (!check_header(loader, header))
-            return false;
-    }
-    return true;
-}
-
-static bool read_idempotent(struct loader *loader, const struct value *value, void *field)
-{
-    static const char *const choices[] = {"false", "true", "key", NULL};
-
-    return read_choice(loader, value, choices, field);
-}
-
-#define REQUEST(member) offsetof(struct request_spec, member)
-
-const struct setting request_settings[] = {
-    {"url", REQUEST(url), .read = read_text_template},
-    {"method", REQUEST(method), .read = read_method},
-    {"params", REQUEST(params), .read = read_pairs},
-    {"headers", REQUEST(headers), .read = read_headers},
-    {"body", REQUEST(body), .read = read_template},
-    {"form", REQUEST(form), .read = read_pairs},
-    {"idempotent", REQUEST(idempotent), .read = read_idempotent},
+/* What a table's request and a login's have in common. */
+static const struct setting message_settings[] = {
+    {"method", TAKES_WORD, DEFINES_DATA, REQUEST(method), .read = read_method, .words = methods,
+     .default_value = "GET", DEFAULT_CASES({"body", NULL, "POST"}, {"form", NULL, "POST"})},
+    {"params", TAKES_PAIRS, DEFINES_DATA, REQUEST(params), .default_value = "{}",
+     .merge = MERGE_BY_MEMBER},
+    {"headers", TAKES_HEADERS, DEFINES_DATA, REQUEST(headers), .default_value = "{}",
+     .merge = MERGE_BY_MEMBER},
+    {"body", TAKES_TEMPLATE, DEFINES_DATA, REQUEST(body)},
+    {"form", TAKES_PAIRS, DEFINES_DATA, REQUEST(form)},
     {0},
 };
+
+static const char *const idempotent_words[] = {"false", "true", "key", NULL};
+
+/* "url" is not required here, since the top of the file can do without it. */
+const struct setting request_settings[] = {
+    {"url", TAKES_TEXT_TEMPLATE, DEFINES_DATA, REQUEST(url)},
+    ALL_OF(message_settings, 0),
+    {"idempotent", TAKES_WORD, DEFINES_NOTHING, REQUEST(idempotent), .words = idempotent_words,
+     .default_value = "false",
+     DEFAULT_CASES({"method", "GET", "true"}, {"method", "QUERY", "true"})},
+    {0},
+};
+
+/* Logging in twice does no harm, so a login is retried whatever its method. */
+static const struct setting login_settings[] = {
+    {"url", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, REQUEST(url), .required = true},
+    ALL_OF(message_settings, 0),
+    {"idempotent", TAKES_WORD, DEFINES_NOTHING, REQUEST(idempotent), .words = idempotent_words,
+     .default_value = "true"},
+    {0},
+};
+
+/* Whoever sends a request takes NULL to mean that it has no parameters, or no headers. */
+static void drop_if_empty(const struct template **pairs)
+{
+    if (!value_first(template_source(*pairs)))
+        *pairs = NULL;
+}
 
 bool finish_request(struct loader *loader, const struct value *object, struct request_spec *request)
 {
@@ -147,22 +128,15 @@ bool finish_request(struct loader *loader, const struct value *object, struct re
         return loader_fail(
             loader, object,
             "has both \"body\" and \"form\"; keep one (null switches off a default)");
-    if (!request->method)
-        request->method = request->body || request->form ? "POST" : "GET";
-    if (!setting_given(object, "idempotent") &&
-        (strcmp(request->method, "GET") == 0 || strcmp(request->method, "QUERY") == 0))
-        request->idempotent = IDEMPOTENT_YES;
+    drop_if_empty(&request->params);
+    drop_if_empty(&request->headers);
     return true;
 }
 
-/* Logging in twice does no harm, so it is retried unless the job says otherwise. */
 static bool read_login_request(struct loader *loader, const struct value *value, void *field)
 {
-    struct request_spec *request = field;
-
-    request->idempotent = IDEMPOTENT_YES;
-    return read_object(loader, value, request_settings, request) &&
-           finish_request(loader, value, request);
+    return read_object(loader, value, login_settings, field) &&
+           finish_request(loader, value, field);
 }
 
 /* The reply to a login is JSON, whatever the table's format. */
@@ -184,22 +158,27 @@ static bool read_token(struct loader *loader, const struct value *value, void *f
                                     : read_text_template(loader, value, &auth->token);
 }
 
-#define AUTH(member) offsetof(struct auth, member)
+#define AUTH(member) .offset = offsetof(struct auth, member)
+#define BASIC .only = FLAG(AUTH_BASIC)
+#define OAUTH2 .only = FLAG(AUTH_OAUTH2)
+#define LOGIN .only = FLAG(AUTH_LOGIN)
 
-static const char *const auth_types[] = {"bearer", "basic", "oauth2", "login", NULL};
-
-static const struct setting auth_settings[] = {
-    {"type", AUTH(type), .choices = auth_types, .required = true},
-    {"token", 0, .read = read_token, .only = FLAG(AUTH_BEARER) | FLAG(AUTH_LOGIN)},
-    {"username", AUTH(username), read_text_template, .only = FLAG(AUTH_BASIC), .required = true},
-    {"password", AUTH(password), read_text_template, .only = FLAG(AUTH_BASIC)},
-    {"token_url", AUTH(token_url), read_text_template, .only = FLAG(AUTH_OAUTH2), .required = true},
-    {"client_id", AUTH(client_id), read_text_template, .only = FLAG(AUTH_OAUTH2), .required = true},
-    {"client_secret", AUTH(client_secret), read_text_template, .only = FLAG(AUTH_OAUTH2)},
-    {"scope", AUTH(scope), read_text_template, .only = FLAG(AUTH_OAUTH2)},
-    {"refresh_token", AUTH(refresh_token), read_text_template, .only = FLAG(AUTH_OAUTH2)},
-    {"request", AUTH(request), read_login_request, .only = FLAG(AUTH_LOGIN), .required = true},
-    {"expires_in", AUTH(login_expires_in), read_login_selector, .only = FLAG(AUTH_LOGIN)},
+const struct setting auth_settings[] = {
+    {"type", TAKES_WORD, DEFINES_NOTHING, AUTH(type), WORDS("bearer", "basic", "oauth2", "login"),
+     .required = true},
+    {"token", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, .read = read_token,
+     .only = FLAG(AUTH_BEARER) | FLAG(AUTH_LOGIN)},
+    {"username", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(username), BASIC, .required = true},
+    {"password", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(password), BASIC, .default_value = ""},
+    {"token_url", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(token_url), OAUTH2, .required = true},
+    {"client_id", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(client_id), OAUTH2, .required = true},
+    {"client_secret", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(client_secret), OAUTH2},
+    {"scope", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(scope), OAUTH2},
+    {"refresh_token", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, AUTH(refresh_token), OAUTH2},
+    {"request", TAKES_OBJECT, DEFINES_NOTHING, AUTH(request), LOGIN, .read = read_login_request,
+     .members = login_settings, .required = true},
+    {"expires_in", TAKES_SELECTOR, DEFINES_NOTHING, AUTH(login_expires_in), LOGIN,
+     .read = read_login_selector},
     {0},
 };
 
@@ -208,12 +187,10 @@ bool read_auth(struct loader *loader, const struct value *value, void *field)
     struct auth *auth = ARENA_NEW(loader->arena, struct auth, 1);
 
     *(const struct auth **)field = auth;
-    if (!read_typed_object(loader, value, auth_settings, auth))
+    if (!read_object(loader, value, auth_settings, auth))
         return false;
-    if (auth->type == AUTH_BEARER && !auth->token)
-        return loader_fail(loader, value, "needs \"token\", such as \"{{secret.API_TOKEN}}\"");
-    return auth->type != AUTH_BASIC || auth->password ||
-           read_template(loader, value_new(loader->arena, VALUE_STRING), &auth->password);
+    return auth->type != AUTH_BEARER || auth->token ||
+           loader_fail(loader, value, "needs \"token\", such as \"{{secret.API_TOKEN}}\"");
 }
 
 const struct template *auth_url(const struct auth *auth)

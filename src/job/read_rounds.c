@@ -46,45 +46,54 @@ static bool read_overlap(struct loader *loader, const struct value *value, void 
            loader_fail(loader, value, "with \"unit\": \"number\" it is a plain number from 0 up");
 }
 
-static bool read_full_every(struct loader *loader, const struct value *value, double *seconds)
+static bool read_full_every(struct loader *loader, const struct value *value, void *field)
 {
-    *seconds = INFINITY;
-    return text_is_word(value->text, "never") || read_time_limit(loader, value, seconds) ||
+    *(double *)field = INFINITY;
+    return text_is_word(value->text, "never") || read_time_limit(loader, value, field) ||
            loader_fail(loader, value,
                        "must be a duration over 0, such as \"12h\" or \"7d\", or \"never\"");
 }
 
-#define INCREMENTAL(member) offsetof(struct incremental, member)
+/* The members of "incremental". full_every is apart, since a table can have it without the rest. */
+struct incremental_members {
+    struct incremental incremental;
+    double full_every;
+};
 
-static const char *const unit_names[] = {"iso", "epoch", "epoch_ms", "number", NULL};
+#define INCREMENTAL(member) .offset = offsetof(struct incremental_members, incremental.member)
 
 static const struct setting incremental_settings[] = {
-    {"field", INCREMENTAL(field), .read = read_record_selector},
-    {"unit", INCREMENTAL(unit), .choices = unit_names},
-    {"overlap", 0, .read = read_overlap},
-    {"start", 0, .read = read_since_start},
-    {"stop_at_seen", INCREMENTAL(stop_at_seen), .read = read_bool},
-    {"resume_from", INCREMENTAL(resume_from), .read = read_selector},
-    {"full_every", .read = read_nothing},
+    {"field", TAKES_RECORD_SELECTOR, DEFINES_DATA, INCREMENTAL(field)},
+    {"unit", TAKES_WORD, DEFINES_DATA, INCREMENTAL(unit),
+     WORDS("iso", "epoch", "epoch_ms", "number"), .default_value = "iso"},
+    {"overlap", TAKES_DURATION, DEFINES_NOTHING, .read = read_overlap, .default_value = "1m",
+     DEFAULT_CASES({"unit", "number", "0"})},
+    {"start", TAKES_OTHER, DEFINES_DATA, .read = read_since_start},
+    {"stop_at_seen", TAKES_FLAG, DEFINES_DATA, INCREMENTAL(stop_at_seen), .default_value = "false"},
+    {"resume_from", TAKES_SELECTOR, DEFINES_DATA, INCREMENTAL(resume_from)},
+    {"full_every", TAKES_TIME_LIMIT, DEFINES_NOTHING,
+     .offset = offsetof(struct incremental_members, full_every), .read = read_full_every,
+     WORDS("never")},
     {0},
 };
 
 static bool read_incremental(struct loader *loader, const struct value *value, void *field)
 {
     struct table *table = field;
-    struct incremental *incremental = ARENA_NEW(loader->arena, struct incremental, 1);
+    struct incremental_members *members = ARENA_NEW(loader->arena, struct incremental_members, 1);
+    struct incremental *incremental = &members->incremental;
     const struct value *full_every = setting_given(value, "full_every");
 
-    if (!read_object(loader, value, incremental_settings, incremental) ||
-        (full_every && !read_full_every(loader, full_every, &table->full_every)))
+    if (!read_object(loader, value, incremental_settings, members))
         return false;
-    if (full_every && value_count(value) == 1)
+    table->full_every = members->full_every;
+    if (full_every && value_count(setting_without_nulls(loader->arena, value)) == 1)
         return true;
     table->incremental = incremental;
     if (!incremental->field == !incremental->resume_from)
         return loader_fail(loader, value, "needs either \"field\" or \"resume_from\", not both");
-    if (incremental->field && incremental->unit != UNIT_NUMBER && !setting_given(value, "overlap"))
-        incremental->overlap = 60;
+    if (incremental->resume_from)
+        incremental->overlap = 0;
     VALUE_FOR_EACH(member, value) {
         if (incremental->resume_from && member->type != VALUE_NULL && member != full_every &&
             !text_is(member->name, "resume_from"))
@@ -115,23 +124,24 @@ static bool read_step(struct loader *loader, const struct value *value, void *fi
            (*(double *)field >= 1 || loader_fail(loader, value, "must be a second or more"));
 }
 
-#define FOR_EACH(member) offsetof(struct for_each, member)
+#define FOR_EACH(member) .offset = offsetof(struct for_each, member)
 
 static const struct setting window_settings[] = {
-    {"from", FOR_EACH(from), read_window_edge, .required = true},
-    {"to", FOR_EACH(to), .read = read_window_edge},
-    {"step", FOR_EACH(step), read_step, .required = true},
+    {"from", TAKES_TEMPLATE, DEFINES_ITEMS, FOR_EACH(from), .read = read_window_edge,
+     .required = true},
+    {"to", TAKES_TEMPLATE, DEFINES_ITEMS, FOR_EACH(to), .read = read_window_edge},
+    {"step", TAKES_DURATION, DEFINES_ITEMS, FOR_EACH(step), .read = read_step, .required = true},
     {0},
 };
 
 /* The sources come first, in the order of their enum. */
 static const struct setting for_each_settings[] = {
-    {"values", FOR_EACH(values), .read = read_values},
-    {"table", FOR_EACH(table), .read = read_string},
-    {"sql", FOR_EACH(sql), .read = read_string},
-    {"windows", 0, .members = window_settings},
-    {"only_changed", FOR_EACH(only_changed), .read = read_bool},
-    {"batch", FOR_EACH(batch), .least = 1, .most = MAX_BATCH},
+    {"values", TAKES_OTHER, DEFINES_ITEMS, FOR_EACH(values), .read = read_values},
+    {"table", TAKES_STRING, DEFINES_DATA, FOR_EACH(table)},
+    {"sql", TAKES_STRING, DEFINES_ITEMS, FOR_EACH(sql)},
+    {"windows", TAKES_OBJECT, DEFINES_ITEMS, .members = window_settings},
+    {"only_changed", TAKES_FLAG, DEFINES_ITEMS, FOR_EACH(only_changed), .default_value = "false"},
+    {"batch", TAKES_COUNT, DEFINES_DATA, FOR_EACH(batch), .least = 1, .most = MAX_BATCH},
     {0},
 };
 
@@ -160,15 +170,17 @@ static bool read_for_each(struct loader *loader, const struct value *value, void
     return true;
 }
 
-static const char *const modes[] = {"merge", "patch", "replace", NULL};
-
 const struct setting round_settings[] = {
-    {"mode", offsetof(struct table, mode), .choices = modes},
-    {"allow_shrink", offsetof(struct table, allow_shrink), .read = read_bool},
-    {"deleted", offsetof(struct table, deleted), .read = read_record_condition},
-    {"history", offsetof(struct table, history), .read = read_bool},
-    {"incremental", 0, .read = read_incremental},
-    {"for_each", offsetof(struct table, for_each), .read = read_for_each},
+    {"mode", TAKES_WORD, DEFINES_DATA, TABLE(mode), WORDS("merge", "patch", "replace"),
+     .default_value = "merge"},
+    {"allow_shrink", TAKES_FLAG, DEFINES_NOTHING, TABLE(allow_shrink), .default_value = "false"},
+    {"deleted", TAKES_RECORD_CONDITION, DEFINES_DATA, TABLE(deleted),
+     .members = condition_settings},
+    {"history", TAKES_FLAG, DEFINES_NOTHING, TABLE(history), .default_value = "false"},
+    {"incremental", TAKES_OBJECT, DEFINES_BY_MEMBERS, .read = read_incremental,
+     .members = incremental_settings},
+    {"for_each", TAKES_OBJECT, DEFINES_BY_MEMBERS, TABLE(for_each), .read = read_for_each,
+     .members = for_each_settings},
     {0},
 };
 

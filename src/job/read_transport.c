@@ -7,23 +7,6 @@
 
 enum { MAX_CONCURRENCY = 256, MAX_COUNT = 1000000000 };
 
-static const int default_statuses[] = {408, 429};
-
-const struct transport default_transport = {
-    .http2 = true,
-    .connect_timeout = 10,
-    .read_timeout = 30,
-    .request_timeout = 600,
-    .max_body = (size_t)256 << 20,
-    .retry = {.policy = PAWL_RETRY_DEFAULT,
-              .errors = FAILURE_DNS | FAILURE_CONNECT | FAILURE_TIMEOUT | FAILURE_RESET |
-                        FAILURE_TRUNCATED,
-              .max_wait = 900},
-    .breaker_failures = 20,
-    .breaker_cooldown = 300,
-    .concurrency = 1,
-};
-
 struct unit_size {
     const char *name;
     double size;
@@ -120,11 +103,12 @@ static bool read_delays(struct loader *loader, const struct value *value, void *
     return policy->delays;
 }
 
+static const char *const failure_kinds[] = {"dns",   "connect",   "timeout",
+                                            "reset", "truncated", NULL};
+
 static bool read_failure_kind(struct loader *loader, const struct value *value, void *field)
 {
-    static const char *const kinds[] = {"dns", "connect", "timeout", "reset", "truncated", NULL};
-
-    return read_choice(loader, value, kinds, field);
+    return read_word(loader, value, failure_kinds, field);
 }
 
 static bool read_failure_kinds(struct loader *loader, const struct value *value, void *field)
@@ -133,64 +117,63 @@ static bool read_failure_kinds(struct loader *loader, const struct value *value,
     const int *kinds = read_list(loader, value, read_failure_kind, sizeof(int), &count);
     unsigned *flags = field;
 
-    *flags = 0;
     for (size_t i = 0; kinds && i < count; i++)
         *flags |= FLAG(kinds[i]);
     return kinds;
 }
 
-#define RETRY(member) offsetof(struct retry_settings, member)
+#define RETRY(member) .offset = offsetof(struct retry_settings, member)
 
-static const char *const backoffs[] = {"exponential", "linear", "fixed", NULL};
-
+/* "delays" comes after "attempts", which it overrides. */
 static const struct setting retry_settings[] = {
-    {"attempts", RETRY(policy.attempts), .read = read_attempts},
-    {"backoff", RETRY(policy.backoff), .choices = backoffs},
-    {"delay", RETRY(policy.delay), .read = read_duration},
-    {"multiplier", RETRY(policy.multiplier), .read = read_multiplier},
-    {"max_delay", RETRY(policy.max_delay), .read = read_duration},
-    {"jitter", RETRY(policy.jitter), .read = read_bool},
-    {"delays", RETRY(policy), .read = read_delays},
-    {"statuses", RETRY(statuses), .read = read_statuses},
-    {"errors", RETRY(errors), .read = read_failure_kinds},
-    {"deadline", RETRY(policy.deadline), .read = read_time_limit},
-    {"max_wait", RETRY(max_wait), .read = read_duration},
+    {"attempts", TAKES_COUNT, DEFINES_NOTHING, RETRY(policy.attempts), .read = read_attempts,
+     WORDS("forever"), .default_value = "6"},
+    {"backoff", TAKES_WORD, DEFINES_NOTHING, RETRY(policy.backoff),
+     WORDS("exponential", "linear", "fixed"), .default_value = "exponential"},
+    {"delay", TAKES_DURATION, DEFINES_NOTHING, RETRY(policy.delay), .default_value = "1s"},
+    {"multiplier", TAKES_OTHER, DEFINES_NOTHING, RETRY(policy.multiplier), .read = read_multiplier,
+     .default_value = "2"},
+    {"max_delay", TAKES_DURATION, DEFINES_NOTHING, RETRY(policy.max_delay), .default_value = "30s",
+     .default_at_least = "delay"},
+    {"jitter", TAKES_FLAG, DEFINES_NOTHING, RETRY(policy.jitter), .default_value = "true"},
+    {"delays", TAKES_OTHER, DEFINES_NOTHING, RETRY(policy), .read = read_delays},
+    {"statuses", TAKES_STATUSES, DEFINES_NOTHING, RETRY(statuses),
+     .default_value = "[408, 429, \"5xx\"]"},
+    {"errors", TAKES_NAMES, DEFINES_NOTHING, RETRY(errors), .read = read_failure_kinds,
+     .words = failure_kinds,
+     .default_value = "[\"dns\", \"connect\", \"timeout\", \"reset\", \"truncated\"]"},
+    {"deadline", TAKES_TIME_LIMIT, DEFINES_NOTHING, RETRY(policy.deadline)},
+    {"max_wait", TAKES_DURATION, DEFINES_NOTHING, RETRY(max_wait), .default_value = "15m"},
     {0},
 };
 
-#define TRANSPORT(member) offsetof(struct table, transport.member)
+#define TRANSPORT(member) TABLE(transport.member)
 
 static const struct setting tls_settings[] = {
-    {"ca_file", TRANSPORT(ca_file), .read = read_file_name},
-    {"cert_file", TRANSPORT(cert_file), .read = read_file_name},
-    {"key_file", TRANSPORT(key_file), .read = read_file_name},
+    {"ca_file", TAKES_FILE_NAME, DEFINES_NOTHING, TRANSPORT(ca_file)},
+    {"cert_file", TAKES_FILE_NAME, DEFINES_NOTHING, TRANSPORT(cert_file)},
+    {"key_file", TAKES_FILE_NAME, DEFINES_NOTHING, TRANSPORT(key_file)},
     {0},
 };
 
 static const struct setting timeout_settings[] = {
-    {"connect", TRANSPORT(connect_timeout), .read = read_time_limit},
-    {"read", TRANSPORT(read_timeout), .read = read_time_limit},
-    {"request", TRANSPORT(request_timeout), .read = read_time_limit},
+    {"connect", TAKES_TIME_LIMIT, DEFINES_NOTHING, TRANSPORT(connect_timeout),
+     .default_value = "10s"},
+    {"read", TAKES_TIME_LIMIT, DEFINES_NOTHING, TRANSPORT(read_timeout), .default_value = "30s"},
+    {"request", TAKES_TIME_LIMIT, DEFINES_NOTHING, TRANSPORT(request_timeout),
+     .default_value = "10m"},
     {0},
 };
 
 static const struct setting breaker_settings[] = {
-    {"failures", TRANSPORT(breaker_failures), .least = 1, .most = MAX_COUNT},
-    {"cooldown", TRANSPORT(breaker_cooldown), .read = read_duration},
+    {"failures", TAKES_COUNT, DEFINES_NOTHING, TRANSPORT(breaker_failures), .least = 1,
+     .most = MAX_COUNT, .default_value = "20"},
+    {"cooldown", TAKES_DURATION, DEFINES_NOTHING, TRANSPORT(breaker_cooldown),
+     .default_value = "5m"},
     {0},
 };
 
-static bool read_breaker(struct loader *loader, const struct value *value, void *field)
-{
-    struct table *table = field;
-
-    if (value->type == VALUE_FALSE)
-        table->transport.breaker_failures = 0;
-    return value->type == VALUE_FALSE || value->type == VALUE_TRUE ||
-           read_object(loader, value, breaker_settings, table);
-}
-
-/* A name is looked up on PATH. */
+/* A name without a slash is left as it is, to be looked up on PATH. */
 static bool read_browser(struct loader *loader, const struct value *value, void *field)
 {
     return (strchr(value->text.data, '/') ? read_file_name : read_string)(loader, value, field);
@@ -205,11 +188,13 @@ static bool read_wait_for(struct loader *loader, const struct value *value, void
     return !text_starts(value->text, "xpath:") || loader_fail(loader, value, "must be CSS");
 }
 
+#define RENDER(member) .offset = offsetof(struct render, member)
+
 static const struct setting render_settings[] = {
-    {"wait_for", offsetof(struct render, wait_for), .read = read_wait_for},
-    {"navigation", offsetof(struct render, navigation), .read = read_time_limit},
-    {"deadline", offsetof(struct render, deadline), .read = read_time_limit},
-    {"browser", offsetof(struct render, browser), .read = read_browser},
+    {"wait_for", TAKES_STRING, DEFINES_NOTHING, RENDER(wait_for), .read = read_wait_for},
+    {"navigation", TAKES_TIME_LIMIT, DEFINES_NOTHING, RENDER(navigation), .default_value = "30s"},
+    {"deadline", TAKES_TIME_LIMIT, DEFINES_NOTHING, RENDER(deadline), .default_value = "60s"},
+    {"browser", TAKES_FILE_NAME, DEFINES_NOTHING, RENDER(browser), .read = read_browser},
     {0},
 };
 
@@ -217,10 +202,8 @@ static bool read_render(struct loader *loader, const struct value *value, void *
 {
     struct render *render = ARENA_NEW(loader->arena, struct render, 1);
 
-    *render = (struct render){.navigation = 30, .deadline = 60};
-    *(const struct render **)field = value->type == VALUE_FALSE ? NULL : render;
-    return value->type == VALUE_FALSE || value->type == VALUE_TRUE ||
-           read_object(loader, value, render_settings, render);
+    *(const struct render **)field = render;
+    return read_object(loader, value, render_settings, render);
 }
 
 static bool read_when(struct loader *loader, const struct value *value, void *field)
@@ -244,16 +227,19 @@ static bool read_wait(struct loader *loader, const struct value *value, void *fi
     return read_selector(loader, value, &rule->wait_at);
 }
 
-static const char *const actions[] = {"retry", "fail", "end", "restart", "reauth", "accept", NULL};
+#define RULE(member) .offset = offsetof(struct rule, member)
 
 static const struct setting rule_settings[] = {
-    {"when", offsetof(struct rule, when), .read = read_when, .required = true},
-    {"then", offsetof(struct rule, then), .choices = actions, .required = true},
-    {"wait", 0, .read = read_wait},
+    {"when", TAKES_CONDITION, DEFINES_NOTHING, RULE(when), .read = read_when,
+     .members = condition_settings, .required = true},
+    {"then", TAKES_WORD, DEFINES_NOTHING, RULE(then),
+     WORDS("retry", "fail", "end", "restart", "reauth", "accept"), .required = true},
+    {"wait", TAKES_DURATION, DEFINES_NOTHING, .read = read_wait},
     {0},
 };
 
-/* A rule from the top may be meant for tables of another format, and then just never holds. */
+/* A rule from the top of the file may be meant for tables of another format. So its selectors are
+ * not checked against this table's format, where they just never match. */
 static bool read_rule(struct loader *loader, const struct value *value, void *field)
 {
     struct loader lenient = *loader;
@@ -273,49 +259,39 @@ static bool read_rules(struct loader *loader, const struct value *value, void *f
 }
 
 const struct setting transport_settings[] = {
-    {"base_url", TRANSPORT(base_url), .read = read_base_url},
-    {"mirrors", TRANSPORT(mirrors), .read = read_mirrors},
-    {"auth", TRANSPORT(auth), .read = read_auth},
-    {"tls", 0, .members = tls_settings},
-    {"proxy", TRANSPORT(proxy), .read = read_text_template},
-    {"http2", TRANSPORT(http2), .read = read_bool},
-    {"timeout", 0, .members = timeout_settings},
-    {"max_body", TRANSPORT(max_body), .read = read_size},
-    {"retry", TRANSPORT(retry), .members = retry_settings},
-    {"breaker", 0, .read = read_breaker},
-    {"rate", TRANSPORT(rate), .read = read_rate},
-    {"concurrency", TRANSPORT(concurrency), .least = 1, .most = MAX_CONCURRENCY},
-    {"rules", 0, .read = read_rules},
-    {"render", TRANSPORT(render), .read = read_render},
-    {"robots", TRANSPORT(robots), .read = read_bool},
+    {"base_url", TAKES_STRING, DEFINES_DATA, TRANSPORT(base_url), .read = read_base_url},
+    {"mirrors", TAKES_NAMES, DEFINES_NOTHING, TRANSPORT(mirrors), .read = read_mirrors},
+    {"auth", TAKES_OBJECT, DEFINES_NOTHING, TRANSPORT(auth), .read = read_auth,
+     .members = auth_settings},
+    {"tls", TAKES_OBJECT, DEFINES_NOTHING, .members = tls_settings, .default_value = "{}"},
+    {"proxy", TAKES_TEXT_TEMPLATE, DEFINES_NOTHING, TRANSPORT(proxy)},
+    {"http2", TAKES_FLAG, DEFINES_NOTHING, TRANSPORT(http2), .default_value = "true"},
+    {"timeout", TAKES_OBJECT, DEFINES_NOTHING, .members = timeout_settings, .default_value = "{}",
+     .merge = MERGE_BY_MEMBER},
+    {"max_body", TAKES_OTHER, DEFINES_NOTHING, TRANSPORT(max_body), .read = read_size,
+     .default_value = "256MiB"},
+    {"retry", TAKES_OBJECT, DEFINES_NOTHING, TRANSPORT(retry), .members = retry_settings,
+     .default_value = "{}", .merge = MERGE_BY_MEMBER},
+    {"breaker", TAKES_SWITCH, DEFINES_NOTHING, .members = breaker_settings,
+     .default_value = "true"},
+    {"rate", TAKES_OTHER, DEFINES_NOTHING, TRANSPORT(rate), .read = read_rate},
+    {"concurrency", TAKES_COUNT, DEFINES_NOTHING, TRANSPORT(concurrency), .least = 1,
+     .most = MAX_CONCURRENCY, .default_value = "1"},
+    {"rules", TAKES_OBJECT_LIST, DEFINES_NOTHING, .read = read_rules, .members = rule_settings,
+     .merge = MERGE_OWN_FIRST},
+    {"render", TAKES_SWITCH, DEFINES_BY_MEMBERS, TRANSPORT(render), .read = read_render,
+     .members = render_settings, .default_value = "false"},
+    {"robots", TAKES_FLAG, DEFINES_NOTHING, TRANSPORT(robots), .default_value = "false",
+     DEFAULT_CASES({"format", "html", "true"})},
     {0},
 };
 
-static void finish_retry(struct loader *loader, struct retry_settings *retry)
+bool finish_transport(struct loader *loader, const struct table *table)
 {
-    if (!retry->statuses.statuses) {
-        int *statuses = ARENA_NEW(loader->arena, int, COUNT_OF(default_statuses) + 100);
-        int *server_errors = mempcpy(statuses, default_statuses, sizeof(default_statuses));
-
-        for (int i = 0; i < 100; i++)
-            server_errors[i] = 500 + i;
-        retry->statuses = (struct status_list){statuses, COUNT_OF(default_statuses) + 100};
-    }
-
-    /* The default cap must not cut short a delay that the job asked for. */
-    if (!setting_given(value_member(loader->merged, "retry"), "max_delay"))
-        retry->policy.max_delay = MAX(retry->policy.max_delay, retry->policy.delay);
-}
-
-bool finish_transport(struct loader *loader, struct table *table)
-{
-    struct transport *transport = &table->transport;
+    const struct transport *transport = &table->transport;
     const struct template *token_url = auth_url(transport->auth);
     const struct value *render = setting_given(loader->merged, "render");
 
-    finish_retry(loader, &transport->retry);
-    if (!setting_given(loader->merged, "robots"))
-        transport->robots = table->decoding.format == FORMAT_HTML;
     if (transport->key_file && !transport->cert_file)
         return loader_fail(loader, setting_given(loader->merged, "tls"),
                            "\"key_file\" needs its \"cert_file\"");

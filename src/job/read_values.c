@@ -1,7 +1,10 @@
 /* The kinds of value that many settings share. */
 #include "base/duration.h"
+#include "base/header.h"
 #include "base/json.h"
 #include "job/loader.h"
+
+#include <strings.h>
 
 bool read_nothing(struct loader *loader, const struct value *value, void *field)
 {
@@ -11,14 +14,14 @@ bool read_nothing(struct loader *loader, const struct value *value, void *field)
     return true;
 }
 
-bool read_bool(struct loader *loader, const struct value *value, void *field)
+bool read_flag(struct loader *loader, const struct value *value, void *field)
 {
     *(bool *)field = value->type == VALUE_TRUE;
     return value->type == VALUE_TRUE || value->type == VALUE_FALSE ||
            loader_fail(loader, value, "must be true or false, without quotes");
 }
 
-bool read_int64(struct loader *loader, const struct value *value, void *field)
+static bool read_integer(struct loader *loader, const struct value *value, void *field)
 {
     return value_to_integer(value, field) || loader_fail(loader, value, "must be a whole number");
 }
@@ -96,7 +99,7 @@ static bool read_status_range(struct loader *loader, const struct value *value, 
     return true;
 }
 
-bool read_statuses(struct loader *loader, const struct value *value, void *field)
+static bool read_statuses(struct loader *loader, const struct value *value, void *field)
 {
     size_t range_count = 0;
     const struct status_range *ranges =
@@ -118,7 +121,7 @@ bool read_statuses(struct loader *loader, const struct value *value, void *field
     return true;
 }
 
-/* The innermost value that does not compile by itself. */
+/* The innermost part of a template that does not compile, so that the error can name its line. */
 static const struct value *find_culprit(struct loader *loader, const struct value *value)
 {
     VALUE_FOR_EACH(child, value) {
@@ -146,6 +149,44 @@ bool read_text_template(struct loader *loader, const struct value *value, void *
     if (value->type != VALUE_STRING)
         return loader_fail(loader, value, "must be a string");
     return read_template(loader, value, field);
+}
+
+bool read_pairs(struct loader *loader, const struct value *value, void *field)
+{
+    if (value->type != VALUE_OBJECT)
+        return loader_fail(loader, value, "must be an object, as in {\"name\": \"value\"}");
+    VALUE_FOR_EACH(member, value) {
+        if (strstr(member->name.data, "{{"))
+            return loader_fail(loader, member, "only values are filled in, not names");
+    }
+    return read_template(loader, setting_without_nulls(loader->arena, value), field);
+}
+
+static bool check_header(struct loader *loader, const struct value *header)
+{
+    if (!header_name_is_valid(header->name))
+        return loader_fail(loader, header,
+                           "a header's name cannot hold a space, colon, control character or the "
+                           "like; write {\"Name\": \"value\"}");
+    if (value_is_container(header) || has_control_character(header->text))
+        return loader_fail(loader, header, "must be one line of text");
+    for (const struct value *later = header->next; later; later = later->next) {
+        if (strcasecmp(header->name.data, later->name.data) == 0)
+            return loader_fail(loader, later, "given twice, also as \"%s\"; keep one",
+                               header->name.data);
+    }
+    return true;
+}
+
+static bool read_headers(struct loader *loader, const struct value *value, void *field)
+{
+    if (!read_pairs(loader, value, field))
+        return false;
+    VALUE_FOR_EACH(header, value) {
+        if (!check_header(loader, header))
+            return false;
+    }
+    return true;
 }
 
 bool read_record_selector(struct loader *loader, const struct value *value, void *field)
@@ -182,12 +223,17 @@ bool read_selector(struct loader *loader, const struct value *value, void *field
     return true;
 }
 
-/* Each test stands at the index of its enum condition_test. */
-static const struct setting condition_settings[] = {
-    {"path", .read = read_nothing},   {"status", .read = read_nothing},
-    {"equals", .read = read_nothing}, {"not_equals", .read = read_nothing},
-    {"in", .read = read_nothing},     {"contains", .read = read_nothing},
-    {"exists", .read = read_nothing}, {0},
+/* Each test stands at the index of its enum condition_test. read_any_condition reads them all,
+ * since null is a value that a test can ask for. */
+const struct setting condition_settings[] = {
+    {"path", TAKES_SELECTOR, DEFINES_DATA, .read = read_nothing},
+    {"status", TAKES_STATUSES, DEFINES_DATA, .read = read_nothing},
+    {"equals", TAKES_OTHER, DEFINES_DATA, .read = read_nothing},
+    {"not_equals", TAKES_OTHER, DEFINES_DATA, .read = read_nothing},
+    {"in", TAKES_OTHER, DEFINES_DATA, .read = read_nothing},
+    {"contains", TAKES_OTHER, DEFINES_DATA, .read = read_nothing},
+    {"exists", TAKES_FLAG, DEFINES_DATA, .read = read_nothing},
+    {0},
 };
 
 static bool check_operand(struct loader *loader, const struct condition *condition)
@@ -199,7 +245,7 @@ static bool check_operand(struct loader *loader, const struct condition *conditi
         return loader_fail(loader, operand, "needs a \"path\" beside it, to say what is tested");
     if (condition->test == TEST_IN && operand->type != VALUE_ARRAY)
         return loader_fail(loader, operand, "must be a list");
-    return condition->test != TEST_EXISTS || read_bool(loader, operand, &exists);
+    return condition->test != TEST_EXISTS || read_flag(loader, operand, &exists);
 }
 
 static bool read_tests(struct loader *loader, const struct value *object, struct condition *last)
@@ -236,8 +282,7 @@ static bool read_any_condition(struct loader *loader, const struct value *value,
     *field = condition;
     condition->source = json_plain(loader->arena, value).data;
     condition->test = path ? TEST_TRUTH : TEST_NONE;
-    if (!is_short &&
-        !check_names(loader, value, (const struct setting *[]){condition_settings, NULL}))
+    if (!is_short && !check_names(loader, value, condition_settings))
         return false;
     if ((path && !read_path(loader, path, &condition->path)) ||
         (status && !read_statuses(loader, status, &condition->statuses)) ||
@@ -252,7 +297,7 @@ bool read_condition(struct loader *loader, const struct value *value, void *fiel
     return read_any_condition(loader, value, read_selector, field);
 }
 
-bool read_record_condition(struct loader *loader, const struct value *value, void *field)
+static bool read_record_condition(struct loader *loader, const struct value *value, void *field)
 {
     const struct value *status = setting_given(value, "status");
 
@@ -261,4 +306,39 @@ bool read_record_condition(struct loader *loader, const struct value *value, voi
                            "a record has no HTTP status; to test its field of that name, write "
                            "{\"path\": \"status\", \"equals\": ...}");
     return read_any_condition(loader, value, read_record_selector, field);
+}
+
+bool read_by_kind(struct loader *loader, const struct value *value, const struct setting *setting,
+                  void *field)
+{
+    static reader *const readers[TAKES_OTHER + 1] = {
+        [TAKES_FLAG] = read_flag,
+        [TAKES_INTEGER] = read_integer,
+        [TAKES_STRING] = read_string,
+        [TAKES_NAMES] = read_names,
+        [TAKES_FILE_NAME] = read_file_name,
+        [TAKES_DURATION] = read_duration,
+        [TAKES_TIME_LIMIT] = read_time_limit,
+        [TAKES_STATUSES] = read_statuses,
+        [TAKES_SELECTOR] = read_selector,
+        [TAKES_RECORD_SELECTOR] = read_record_selector,
+        [TAKES_CONDITION] = read_condition,
+        [TAKES_RECORD_CONDITION] = read_record_condition,
+        [TAKES_TEMPLATE] = read_template,
+        [TAKES_TEXT_TEMPLATE] = read_text_template,
+        [TAKES_PAIRS] = read_pairs,
+        [TAKES_HEADERS] = read_headers,
+    };
+
+    switch (setting->kind) {
+    case TAKES_WORD:
+        return read_word(loader, value, setting->words, field);
+    case TAKES_COUNT:
+        return read_int(loader, value, setting->least, setting->most, field);
+    case TAKES_OBJECT:
+    case TAKES_SWITCH:
+        return read_object(loader, value, setting->members, field);
+    default:
+        return readers[setting->kind](loader, value, field);
+    }
 }

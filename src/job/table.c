@@ -1,51 +1,18 @@
-/* One table: its own settings laid over the defaults at the top of the file. */
+/* One table: its own settings, merged with those at the top of the file. */
+#include "job/fingerprint.h"
 #include "job/sections.h"
 
 #include <strings.h>
 
-static const struct setting notes[] = {{"description", .read = read_nothing}, {0}};
-
-static const struct setting *const table_lists[] = {record_settings, transport_settings,
-                                                    paging_settings, round_settings};
-
-static bool read_settings(struct loader *loader, const struct value *object, struct table *table)
-{
-    *table = (struct table){.transport = default_transport, .paging.replayable = true};
-    for (size_t i = 0; i < COUNT_OF(table_lists); i++) {
-        if (!read_members(loader, object, table_lists[i], table))
-            return false;
-    }
-    return read_members(loader, object, request_settings, &table->request);
-}
-
-/* more may be NULL. */
-static bool check_table_names(struct loader *loader, const struct value *object,
-                              const struct setting *more)
-{
-    const struct setting *lists[] = {request_settings,
-                                     record_settings,
-                                     paging_settings,
-                                     round_settings,
-                                     transport_settings,
-                                     notes,
-                                     more,
-                                     NULL};
-
-    return check_names(loader, object, lists);
-}
-
-/* Defaults are checked even if every table overrides them. */
-bool read_top(struct loader *loader, const struct setting *top_settings, void *base)
-{
-    struct table unused;
-
-    if (loader->root->type != VALUE_OBJECT)
-        return loader_fail(loader, loader->root, "a job is an object, as in {\"tables\": ...}");
-    return check_duplicates(loader, loader->root) &&
-           check_table_names(loader, loader->root, top_settings) &&
-           read_settings(loader, loader->root, &unused) &&
-           read_members(loader, loader->root, top_settings, base);
-}
+const struct setting table_settings[] = {
+    ALL_OF(request_settings, offsetof(struct table, request)),
+    ALL_OF(record_settings, 0),
+    ALL_OF(transport_settings, 0),
+    ALL_OF(paging_settings, 0),
+    ALL_OF(round_settings, 0),
+    {"description", TAKES_STRING, DEFINES_NOTHING, .read = read_nothing},
+    {0},
+};
 
 static bool has_member(const struct value *object, const char *name, bool any_case)
 {
@@ -56,23 +23,13 @@ static bool has_member(const struct value *object, const char *name, bool any_ca
     return false;
 }
 
-/* An empty container that errors place where model is. */
-static struct value *stand_in(struct arena *arena, const struct value *model)
-{
-    struct value *container = value_new(arena, model->type);
-
-    container->name = model->name;
-    container->source = (struct text){model->source.data, 0};
-    return container;
-}
-
 static const struct value *merge_members(struct arena *arena, const struct value *own,
-                                         const struct value *top)
+                                         const struct value *top, bool any_case)
 {
-    struct value *merged = stand_in(arena, own);
+    struct value *merged = setting_stand_in(arena, VALUE_OBJECT, own);
 
     VALUE_FOR_EACH(member, top) {
-        if (!has_member(own, member->name.data, text_is(own->name, "headers")))
+        if (!has_member(own, member->name.data, any_case))
             value_put(arena, merged, NULL, member);
     }
     VALUE_FOR_EACH(member, own)
@@ -80,57 +37,55 @@ static const struct value *merge_members(struct arena *arena, const struct value
     return merged;
 }
 
-static void add_rules(struct arena *arena, struct value *list, const struct value *rules)
+/* more is a list, or one value that stands for a list of one. */
+static void add_elements(struct arena *arena, struct value *list, const struct value *more)
 {
-    if (rules->type != VALUE_ARRAY) {
-        value_put(arena, list, NULL, rules);
+    if (more->type != VALUE_ARRAY) {
+        value_put(arena, list, NULL, more);
         return;
     }
-    VALUE_FOR_EACH(rule, rules)
-        value_put(arena, list, NULL, rule);
+    VALUE_FOR_EACH(element, more)
+        value_put(arena, list, NULL, element);
 }
 
 static const struct value *merge_setting(struct arena *arena, const struct value *own,
                                          const struct value *top)
 {
-    static const char *const by_member[] = {"headers", "params", "retry", "timeout"};
+    const struct setting *setting = setting_find(table_settings, own->name.data);
 
     if (!top || own->type == VALUE_NULL)
         return own;
-    for (size_t i = 0; i < COUNT_OF(by_member); i++) {
-        if (text_is(own->name, by_member[i]) && own->type == VALUE_OBJECT)
-            return merge_members(arena, own, top);
-    }
-    if (!text_is(own->name, "rules"))
+    if (setting->merge == MERGE_BY_MEMBER && own->type == VALUE_OBJECT)
+        return merge_members(arena, own, top, setting->kind == TAKES_HEADERS);
+    if (setting->merge != MERGE_OWN_FIRST)
         return own;
 
-    struct value *rules = stand_in(arena, own);
+    struct value *list = setting_stand_in(arena, VALUE_ARRAY, own);
 
-    rules->type = VALUE_ARRAY;
-    add_rules(arena, rules, own);
-    add_rules(arena, rules, top);
-    return rules;
+    add_elements(arena, list, own);
+    add_elements(arena, list, top);
+    return list;
 }
 
 static const struct value *merge(struct arena *arena, const struct value *own,
                                  const struct value *top)
 {
-    struct value *settings = stand_in(arena, own);
+    struct value *settings = setting_stand_in(arena, VALUE_OBJECT, own);
 
     VALUE_FOR_EACH(member, own)
         value_put(arena, settings, NULL,
                   merge_setting(arena, member, setting_given(top, member->name.data)));
-    return merge_members(arena, settings, top);
+    return merge_members(arena, settings, top, false);
 }
 
 bool read_table(struct loader *loader, const struct value *own, struct table *table)
 {
     loader->own = own;
     loader->table = table;
-    if (!check_table_names(loader, own, NULL))
+    if (!check_names(loader, own, table_settings))
         return false;
     loader->merged = merge(loader->arena, own, loader->root);
-    if (!read_settings(loader, loader->merged, table))
+    if (!read_members(loader, loader->merged, table_settings, table))
         return false;
     table->name = own->name.data;
     if (!finish_request(loader, loader->merged, &table->request) ||
@@ -138,7 +93,7 @@ bool read_table(struct loader *loader, const struct value *own, struct table *ta
         !finish_placeholders(loader, table) || !finish_paging(loader, table) ||
         !finish_rounds(loader, table))
         return false;
-    finish_fingerprints(loader, table);
+    fingerprint_table(loader->merged, table);
     return true;
 }
 

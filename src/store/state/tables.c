@@ -25,13 +25,13 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
                               struct error *err)
 {
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(db, err,
-                   "SELECT key = %Q, definition = %lld, coalesce(item_definition = %lld, 1),"
-                   " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
-                   " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
-                   table->key_definition, (int64_t)table->fingerprint,
-                   (int64_t)table->item_fingerprint, table->name);
+    sqlite3_stmt *query = db_prepare(
+        db, err,
+        "SELECT key = %Q, definition IN (%lld, %lld), coalesce(item_definition = %lld, 1),"
+        " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
+        " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
+        table->key_definition, (int64_t)table->fingerprint, (int64_t)table->format_1_fingerprint,
+        (int64_t)table->item_fingerprint, table->name);
 
     if (query && db_next(query))
         *known = (struct registration){

@@ -21,6 +21,7 @@ MISTAKES = [
     ({"pagination": {}}, "pagination", 'did you mean "paginate"?'),
     ({"primary_key": "id"}, "primary_key", 'did you mean "key"?'),
     ({"attempts": 3}, "attempts", 'belongs inside "retry"'),
+    ({"deadline": 3}, "deadline", 'belongs inside "retry" or "render"'),
     ({"retry": {"atempts": 3}}, "retry.atempts", 'did you mean "attempts"?'),
     ({"mode": "replce"}, "mode", 'did you mean "replace"?'),
     ({"timeout": "30s"}, "timeout", '{"connect": ...}'),
@@ -180,3 +181,13 @@ def test_columns_at_the_limits_are_stored_as_named(pawl, serve):
     pawl.run()
     quoted = ", ".join(f"items.[{name}]" for name in names)
     assert pawl.query(f"SELECT {quoted} FROM items") == [tuple(range(999))]
+
+
+def test_a_setting_like_no_other_gets_the_three_nearest_names(pawl):
+    pawl.table(URL, hdrs={})
+    assert refusal(pawl).endswith('"hdrs"; the nearest are "url", "headers", "form"\n')
+
+
+def test_a_slip_is_not_taken_for_a_misplaced_setting(pawl):
+    pawl.job_file.write_text('{"table": {}}')
+    assert 'did you mean "tables"?' in refusal(pawl)

@@ -25,6 +25,41 @@ START_TEST(fills_in_the_documented_defaults)
     ck_assert_str_eq(table->decoding.records->source, "$");
 }
 
+START_TEST(the_public_retry_policy_is_the_default_of_jobs)
+{
+    AUTO(pawl_job_free_at) struct pawl_job *job = loaded("job.json", "{" SMALLEST "}");
+    const struct pawl_retry_policy *policy = &job->tables->transport.retry.policy;
+
+    /* Both start as zeroed memory, so their padding is equal too. */
+    static const struct pawl_retry_policy public = PAWL_RETRY_DEFAULT;
+
+    ck_assert_mem_eq(policy, &public, sizeof(public));
+}
+
+/* Settings, and the method, idempotent, robots, paginate.start and overlap that follow. */
+static const char *const dependent[][2] = {
+    {"`form`: {}", "POST 0 0 0 -1"},
+    {"`method`: `query`, `body`: 1", "QUERY 1 0 0 -1"},
+    {"`format`: `HTML`, `records`: `css:li`", "GET 1 1 0 -1"},
+    {"`paginate`: {`type`: `page`, `param`: `p`}", "GET 1 0 1 -1"},
+    {"`incremental`: {`field`: `a`, `stop_at_seen`: true}", "GET 1 0 0 60"},
+    {"`incremental`: {`field`: `a`, `stop_at_seen`: true, `unit`: `number`}", "GET 1 0 0 0"},
+};
+
+START_TEST(a_default_can_depend_on_another_setting)
+{
+    AUTO(pawl_job_free_at)
+    struct pawl_job *job =
+        loaded("job.json", arena_printf(&arena, "{%s, " SMALLEST "}", dependent[_i][0]));
+    const struct table *table = job->tables;
+    const char *found =
+        arena_printf(&arena, "%s %d %d %d %g", table->request.method, table->request.idempotent,
+                     table->transport.robots, (int)table->paging.first,
+                     table->incremental ? table->incremental->overlap : -1);
+
+    ck_assert_str_eq(found, dependent[_i][1]);
+}
+
 START_TEST(a_table_merges_with_the_top)
 {
     AUTO(pawl_job_free_at)
@@ -152,6 +187,8 @@ START_TEST(resolves_the_database)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, fills_in_the_documented_defaults);
+    tcase_add_test(tests, the_public_retry_policy_is_the_default_of_jobs);
+    tcase_add_loop_test(tests, a_default_can_depend_on_another_setting, 0, COUNT_OF(dependent));
     tcase_add_test(tests, a_table_merges_with_the_top);
     tcase_add_loop_test(tests, the_key_leads_the_columns, 0, COUNT_OF(keys));
     tcase_add_test(tests, tables_share_a_login_only_at_the_same_service);

@@ -1,0 +1,1 @@
+executable('print-settings', 'print_settings.c', dependencies: core_dep)
