@@ -24,12 +24,16 @@ enum pawl_level { PAWL_LOG_ERROR, PAWL_LOG_WARNING, PAWL_LOG_INFO, PAWL_LOG_DEBU
 /* What one run has done for one table so far. */
 struct pawl_counts {
     int64_t pages, records, requests, retries;
-    int64_t rejected;                              /* records without a key */
+    int64_t rejected;                              /* bad records */
     int64_t skipped;                               /* for_each items that answered 404 or 410 */
     int64_t inserted, updated, unchanged, deleted; /* by the promotion, for the whole round */
     int64_t rows;                                  /* in the table */
     double seconds;
-    double done; /* how much of the round is collected, from 0 to 1; negative if unknown */
+    double done;       /* how much of the round is collected, from 0 to 1; negative if unknown */
+    int64_t warnings;  /* signs of loss; a retry is none */
+    int64_t conflicts; /* records that differed from another with their key, in the whole round */
+    int64_t held;      /* absent rows whose deletion is put off */
+    int64_t owed;      /* entries in the table's ledger of work that is not done */
 };
 
 enum pawl_event_type {
@@ -56,8 +60,8 @@ struct pawl_options {
     size_t table_count;
     int64_t max_pages;  /* pause after this many pages */
     double max_seconds; /* pause after this long */
-    bool full;          /* ignore the watermarks */
-    bool allow_shrink;  /* let a replace round delete over half of a table */
+    bool full;          /* read everything, and repair rows that differ */
+    bool allow_shrink;  /* accept a loss of many rows, or of a column's values */
     bool debug;         /* also report PAWL_LOG_DEBUG lines */
     struct pawl_cancel *cancel;
 

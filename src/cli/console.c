@@ -231,7 +231,8 @@ static void describe_work(const struct pawl_counts *counts, struct buffer *out)
     console_add_count(out, counts->pages, "page");
     buffer_printf(out, " in %s", duration_text(counts->seconds).string);
     console_add_if_any(out, counts->retries, counts->retries == 1 ? "retry" : "retries");
-    console_add_if_any(out, counts->skipped, "skipped as gone");
+    console_add_if_any(out, counts->skipped, "not found");
+    console_add_if_any(out, counts->owed, "owed");
     console_add_if_any(out, counts->rejected, "put aside in _pawl_rejects");
 }
 

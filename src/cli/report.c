@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MARK_BYTES_SHOWN = 64 };
+enum { SINCE_BYTES_SHOWN = 64, DEBTS_SHOWN = 5 };
 
 double report_age(const struct report *report, int64_t instant)
 {
@@ -26,6 +26,14 @@ double report_duration(const struct run_record *run)
 const char *report_state(const struct table_status *table)
 {
     return table->run_count > 0 ? table->runs[0].outcome : "new";
+}
+
+const struct value *report_since(const struct table_status *table, struct arena *arena)
+{
+    struct error not_json;
+
+    return table->bookmark ? json_parse(arena, text_of(table->bookmark), JSON_WHOLE, &not_json)
+                           : NULL;
 }
 
 int64_t report_wait_end(const struct host_state *wait)
@@ -70,11 +78,11 @@ static void put_contents(const struct report *report, const struct table_status 
     add_ago(&line, report, table->collected_at);
     buffer_printf(&line, ", at %s", instant_text(table->collected_at, "%F %T UTC").string);
     put("collected", &line);
-    if (table->since) {
-        struct text mark = json_plain(&arena, table->since);
+    if (table->bookmark) {
+        struct text since = json_plain(&arena, report_since(table, &arena));
 
-        buffer_printf(&line, "%.*s%s", TEXT_ARGS(text_head(mark, MARK_BYTES_SHOWN)),
-                      mark.length > MARK_BYTES_SHOWN ? "..." : "");
+        buffer_printf(&line, "%.*s%s", TEXT_ARGS(text_head(since, SINCE_BYTES_SHOWN)),
+                      since.length > SINCE_BYTES_SHOWN ? "..." : "");
         put("watermark", &line);
     }
 }
@@ -102,6 +110,30 @@ static void put_unfinished(const struct report *report, const struct table_statu
     put("unfinished", &line);
 }
 
+static void put_debts(const struct report *report, const struct table_status *table)
+{
+    AUTO(buffer_done) struct buffer line = {0};
+    size_t shown = MIN(table->debt_count, DEBTS_SHOWN);
+
+    for (const struct debt *debt = table->debts; debt < table->debts + shown; debt++) {
+        if (*debt->window_from)
+            buffer_printf(&line, "the window from %s", debt->window_from);
+        else
+            buffer_add(&line, *debt->item ? text_head(text_of(debt->item), SINCE_BYTES_SHOWN)
+                                          : TEXT("the whole table"));
+        buffer_printf(&line, ", %s since ", DEBT_WORDS[debt->reason]);
+        add_ago(&line, report, debt->since);
+        buffer_printf(&line, ": %s", debt->error ? debt->error : "--full was given");
+        put(debt == table->debts ? "owed" : "", &line);
+    }
+    if (table->owed > (int64_t)shown) {
+        buffer_add_string(&line, "and ");
+        console_add_count(&line, table->owed - (int64_t)shown, NULL);
+        buffer_add_string(&line, " more, in the table _pawl_owed");
+        put("", &line);
+    }
+}
+
 static void put_latest_run(const struct report *report, const struct run_record *run)
 {
     AUTO(buffer_done) struct buffer line = {0};
@@ -109,19 +141,26 @@ static void put_latest_run(const struct report *report, const struct run_record 
     buffer_add_string(&line, "began ");
     add_ago(&line, report, run->started_at);
     buffer_add_string(&line, ", ");
-    console_add_count(&line, run->pages, "page");
+    console_add_count(&line, run->counts.pages, "page");
     if (run->ended_at)
         buffer_printf(&line, " in %s", duration_text(report_duration(run)).string);
-    console_add_if_any(&line, run->inserted, "new");
-    console_add_if_any(&line, run->updated, "updated");
-    console_add_if_any(&line, run->deleted, "deleted");
-    console_add_if_any(&line, run->retries, run->retries == 1 ? "retry" : "retries");
-    console_add_if_any(&line, run->skipped, "skipped as gone");
-    console_add_if_any(&line, run->rejected, "put aside in _pawl_rejects");
+    console_add_if_any(&line, run->counts.inserted, "new");
+    console_add_if_any(&line, run->counts.updated, "updated");
+    console_add_if_any(&line, run->counts.deleted, "deleted");
+    console_add_if_any(&line, run->counts.retries, run->counts.retries == 1 ? "retry" : "retries");
+    console_add_if_any(&line, run->counts.skipped, "not found");
+    console_add_if_any(&line, run->counts.rejected, "put aside in _pawl_rejects");
+    console_add_if_any(&line, run->counts.held, "not yet deleted");
+    console_add_if_any(&line, run->counts.warnings,
+                       run->counts.warnings == 1 ? "warning" : "warnings");
     put(is(run, "running") ? "this run" : "last run", &line);
     if (is(run, "paused") && run->error) {
         buffer_add_string(&line, run->error);
         put("paused", &line);
+    }
+    if (run->warning && !(run->error && strstr(run->error, run->warning))) {
+        buffer_add_string(&line, run->warning);
+        put("warning", &line);
     }
 }
 
@@ -131,8 +170,8 @@ static void put_failure(const struct report *report, const struct table_status *
     const struct run_record *run = &table->last_failure;
 
     add_ago(&line, report, run->ended_at);
-    buffer_printf(&line, " (exit %d%s): %s", run->exit_code,
-                  table->collected_at > run->ended_at ? ", recovered since" : "",
+    buffer_printf(&line, " (exit %d%s): %s", (int)run->exit_code,
+                  table->promoted_at > run->ended_at ? ", recovered since" : "",
                   run->error ? run->error : "");
     put("last error", &line);
 }
@@ -149,7 +188,7 @@ static bool can_show_blocks(void)
 
 static int64_t rows_changed(const struct run_record *run)
 {
-    return run->inserted + run->updated + run->deleted;
+    return run->counts.inserted + run->counts.updated + run->counts.deleted;
 }
 
 /* The scale is logarithmic, or the first load would flatten all the runs after it. */
@@ -201,6 +240,7 @@ static void put_table(const struct report *report, const struct table_status *ta
                   table->run_count > 0 ? report_state(table) : "not run yet");
     put(NULL, &line);
     put_contents(report, table);
+    put_debts(report, table);
     if (table->unfinished.started_at)
         put_unfinished(report, table);
     if (table->run_count > 0)

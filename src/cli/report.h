@@ -23,6 +23,9 @@ double report_duration(const struct run_record *run);
 /* One word: new, running, done, paused, failed or killed. */
 const char *report_state(const struct table_status *table);
 
+/* The table's watermark or resume_from value; NULL if it has none. */
+const struct value *report_since(const struct table_status *table, struct arena *arena);
+
 /* When a host may be asked again, as an instant. */
 int64_t report_wait_end(const struct host_state *wait);
 

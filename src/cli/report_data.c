@@ -2,30 +2,10 @@
 #include "base/instant.h"
 #include "base/json.h"
 #include "cli/report.h"
+#include "store/counts.h"
 
 #include <math.h>
 #include <stdio.h>
-
-static const struct {
-    const char *name;
-    size_t offset;
-} RUN_COUNTS[] = {
-    {"pages", offsetof(struct run_record, pages)},
-    {"records", offsetof(struct run_record, records)},
-    {"requests", offsetof(struct run_record, requests)},
-    {"retries", offsetof(struct run_record, retries)},
-    {"inserted", offsetof(struct run_record, inserted)},
-    {"updated", offsetof(struct run_record, updated)},
-    {"unchanged", offsetof(struct run_record, unchanged)},
-    {"deleted", offsetof(struct run_record, deleted)},
-    {"rejected", offsetof(struct run_record, rejected)},
-    {"skipped", offsetof(struct run_record, skipped)},
-};
-
-static int64_t run_count(const struct run_record *run, size_t which)
-{
-    return *(const int64_t *)((const char *)run + RUN_COUNTS[which].offset);
-}
 
 /* NULL is null. */
 static void put(struct arena *arena, struct value *object, const char *name,
@@ -60,9 +40,10 @@ static const struct value *describe_run(struct arena *arena, const struct run_re
     put(arena, object, "ended_at", time_of(arena, run->ended_at));
     put(arena, object, "outcome", string_of(arena, run->outcome));
     put(arena, object, "exit_code", run->ended_at ? value_integer(arena, run->exit_code) : NULL);
-    for (size_t i = 0; i < COUNT_OF(RUN_COUNTS); i++)
-        put(arena, object, RUN_COUNTS[i].name, value_integer(arena, run_count(run, i)));
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        put(arena, object, COUNTS[i].name, value_integer(arena, counts_get(&run->counts, i)));
     put(arena, object, "error", string_of(arena, run->error));
+    put(arena, object, "warning", string_of(arena, run->warning));
     return object;
 }
 
@@ -76,6 +57,29 @@ static const struct value *describe_round(struct arena *arena, const struct tabl
     put(arena, object, "total", total >= 0 ? value_integer(arena, total) : NULL);
     put(arena, object, "walks", value_integer(arena, table->unfinished.walks));
     put(arena, object, "walks_ended", value_integer(arena, table->unfinished.walks_ended));
+    return object;
+}
+
+static const struct value *describe_debts(struct arena *arena, const struct table_status *table)
+{
+    struct value *object = value_new(arena, VALUE_OBJECT);
+    struct value *items = value_new(arena, VALUE_ARRAY);
+
+    for (const struct debt *debt = table->debts; debt < table->debts + table->debt_count; debt++) {
+        struct value *item = value_new(arena, VALUE_OBJECT);
+
+        put(arena, item, "item", string_of(arena, debt->item));
+        put(arena, item, "window_from",
+            string_of(arena, debt->window_to ? debt->window_from : NULL));
+        put(arena, item, "window_to", string_of(arena, debt->window_to));
+        put(arena, item, "reason", string_of(arena, DEBT_WORDS[debt->reason]));
+        put(arena, item, "since", time_of(arena, debt->since));
+        put(arena, item, "rounds", value_integer(arena, debt->rounds));
+        put(arena, item, "error", string_of(arena, debt->error));
+        put(arena, items, NULL, item);
+    }
+    put(arena, object, "count", value_integer(arena, table->owed));
+    put(arena, object, "items", items);
     return object;
 }
 
@@ -93,7 +97,8 @@ static const struct value *describe_table(struct arena *arena, const struct repo
     put(arena, object, "collected_at", time_of(arena, table->collected_at));
     put(arena, object, "age_seconds",
         table->collected_at ? seconds_of(arena, report_age(report, table->collected_at)) : NULL);
-    put(arena, object, "since", table->since);
+    put(arena, object, "since", report_since(table, arena));
+    put(arena, object, "owed", describe_debts(arena, table));
     put(arena, object, "unfinished",
         table->unfinished.started_at ? describe_round(arena, table) : NULL);
     put(arena, object, "last_failure",
@@ -161,7 +166,9 @@ static void print_sample(const struct report *report, const char *metric, const 
 
 static const char *const TABLE_METRICS[][2] = {
     {"rows", "Rows in the table."},
-    {"last_success_timestamp_seconds", "When a round was last completed; 0 if never."},
+    {"last_success_timestamp_seconds",
+     "When the oldest of the data was collected; 0 if there is none."},
+    {"owed", "Items whose work is not done."},
     {"running", "Whether a run is collecting the table."},
     {"unfinished", "Whether a round is unfinished."},
     {"staged_rows", "Records that the unfinished round has saved."},
@@ -179,23 +186,24 @@ static const struct run_record *last_run_over(const struct table_status *table)
     return index < table->run_count ? &table->runs[index] : &none;
 }
 
-/* which counts through TABLE_METRICS, and on through RUN_COUNTS. */
+/* which counts through TABLE_METRICS, and on through COUNTS. */
 static double measure(const struct table_status *table, size_t which)
 {
     const struct run_record *run = last_run_over(table);
     const double values[COUNT_OF(TABLE_METRICS)] = {
         (double)table->rows,
         (double)table->collected_at / INSTANT_SECOND,
+        (double)table->owed,
         strcmp(report_state(table), "running") == 0,
         table->unfinished.started_at != 0,
         (double)table->unfinished.staged,
         strcmp(run->outcome, "failed") == 0 || strcmp(run->outcome, "killed") == 0,
-        run->exit_code,
+        (double)run->exit_code,
         report_duration(run),
     };
 
     return which < COUNT_OF(values) ? values[which]
-                                    : (double)run_count(run, which - COUNT_OF(values));
+                                    : (double)counts_get(&run->counts, which - COUNT_OF(values));
 }
 
 static void print_metric(const struct report *report, const char *metric, const char *help,
@@ -214,9 +222,9 @@ void report_print_prometheus(const struct report *report)
 
     for (size_t i = 0; i < COUNT_OF(TABLE_METRICS); i++)
         print_metric(report, TABLE_METRICS[i][0], TABLE_METRICS[i][1], i);
-    for (size_t i = 0; i < COUNT_OF(RUN_COUNTS); i++)
-        print_metric(report, arena_printf(&arena, "last_run_%s", RUN_COUNTS[i].name),
-                     arena_printf(&arena, "The last run's count: %s.", RUN_COUNTS[i].name),
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        print_metric(report, arena_printf(&arena, "last_run_%s", COUNTS[i].name),
+                     arena_printf(&arena, "The last run's count: %s.", COUNTS[i].name),
                      COUNT_OF(TABLE_METRICS) + i);
     print_heading(wait_metric, "When a host that is being left alone may be asked again.");
     for (size_t i = 0; i < report->wait_count; i++)

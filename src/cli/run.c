@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "store/counts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ struct runner {
     struct pawl_options options;
     struct pawl_job *job;
     struct store_lock *lock;
+    struct run_series series;
     bool json;
     struct buffer tables;   /* the members of the JSON summary's "tables" */
     enum pawl_status shown; /* the worst that a table's own line has reported */
@@ -22,6 +24,7 @@ static void runner_done(struct runner *runner)
 {
     store_unlock_at(&runner->lock);
     pawl_job_free_at(&runner->job);
+    run_series_done(&runner->series);
     buffer_done(&runner->tables);
 }
 
@@ -37,25 +40,14 @@ static void add_error(struct buffer *json, const char *message)
 static void add_table(struct buffer *json, const struct pawl_event *event)
 {
     const struct pawl_counts *counts = event->counts;
-    const struct {
-        const char *name;
-        int64_t value;
-    } members[] = {
-        {"pages", counts->pages},         {"records", counts->records},
-        {"requests", counts->requests},   {"retries", counts->retries},
-        {"inserted", counts->inserted},   {"updated", counts->updated},
-        {"unchanged", counts->unchanged}, {"deleted", counts->deleted},
-        {"rejected", counts->rejected},   {"skipped", counts->skipped},
-        {"rows", counts->rows},
-    };
 
     if (json->length > 0)
         buffer_add_char(json, ',');
     json_write_string(json, text_of(event->table));
     buffer_printf(json, ":{\"outcome\":\"%s\",", event->outcome);
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        buffer_printf(json, "\"%s\":%" PRId64 ",", members[i].name, members[i].value);
-    buffer_printf(json, "\"seconds\":%.3f,", counts->seconds);
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        buffer_printf(json, "\"%s\":%" PRId64 ",", COUNTS[i].name, counts_get(counts, i));
+    buffer_printf(json, "\"rows\":%" PRId64 ",\"seconds\":%.3f,", counts->rows, counts->seconds);
     add_error(json, event->message);
     buffer_add_char(json, '}');
 }
@@ -117,7 +109,7 @@ static bool load_job(struct runner *runner, const char *path, struct error *err)
 static bool run_once(struct runner *runner, struct error *err)
 {
     struct pawl_error error;
-    enum pawl_status status = run_locked(runner->job, &runner->options, &error);
+    enum pawl_status status = run_locked(runner->job, &runner->options, &runner->series, &error);
 
     return conclude(runner, status, error.message, err);
 }
@@ -144,11 +136,9 @@ static bool run_repeatedly(struct runner *runner, const char *path, double inter
     while (!pawl_cancel_requested(cancel)) {
         double next = clock_steady() + interval;
 
-        /* These two are meant for one round, not for every round from now on. */
-        if (run_once(runner, err))
-            runner->options.full = runner->options.allow_shrink = false;
-        else if (pawl_cancel_requested(cancel))
+        if (!run_once(runner, err) && pawl_cancel_requested(cancel))
             return false;
+        runner->options.full &= !runner->series.full_is_owed;
         reload_if_asked(runner, path);
         while (clock_steady() < next && !pawl_cancel_requested(cancel)) {
             signals_sleep(next - clock_steady());
@@ -203,8 +193,8 @@ const struct command RUN_COMMAND = {
         {"table", 0, "NAME", "Run only this table; may be repeated"},
         {"max-pages", 0, "N", "Pause after this many pages"},
         {"max-time", 0, "D", "Pause after this long, such as 30s or 2h"},
-        {"full", 0, NULL, "Ignore the watermark, and collect everything"},
-        {"allow-shrink", 0, NULL, "Let a replace round delete over half of a table"},
+        {"full", 0, NULL, "Collect everything, and repair rows that differ"},
+        {"allow-shrink", 0, NULL, "Accept the loss of many rows, or of a column"},
         {"every", 0, "D", "Stay alive, and run again at this interval"},
         {"json", 0, NULL, "Print a summary on stdout"},
         {"log", 0, "FORM", "Write the log as text (the default) or json"},

@@ -32,9 +32,9 @@ static bool gather(const struct pawl_job *job, const struct pawl_options *option
         if (!reader_table_status(reader, table->name, arena, status, err))
             return false;
 
-        /* Other marks are HTTP validators. */
+        /* Other bookmarks are HTTP validators. */
         if (!table->incremental)
-            status->since = NULL;
+            status->bookmark = NULL;
     }
     return reader_waits(reader, arena, &report->waits, &report->wait_count, err);
 }
@@ -51,7 +51,9 @@ static bool check_ages(const struct report *report, double limit, struct error *
         if (!table->collected_at)
             console_say(PAWL_LOG_ERROR, table->name, "it has never been collected");
         else if (age > limit)
-            console_say(PAWL_LOG_ERROR, table->name, "collected %s ago, which is over --max-age %s",
+            console_say(PAWL_LOG_ERROR, table->name,
+                        "%scollected %s ago, which is over --max-age %s",
+                        table->owed > 0 ? "some of it is owed, and was " : "",
                         duration_text(age).string, duration_text(limit).string);
         fresh &= table->collected_at && age <= limit;
     }
@@ -88,7 +90,7 @@ static bool status(const struct arguments *arguments, struct error *err)
 const struct command STATUS_COMMAND = {
     "status",
     "JOB",
-    "Show each table's rows, age, unfinished round and recent runs",
+    "Show each table's rows, age, debts, unfinished round and runs",
     (const struct flag[]){
         {"table", 0, "NAME", "Show only this table; may be repeated"},
         {"max-age", 0, "D", "Exit 1 if a table is older than this, such as 3h"},

@@ -4,43 +4,37 @@
 #include "engine/run.h"
 #include "net/net.h"
 
+/* The signs of loss that one table's part of a run has logged. */
+struct warnings {
+    int64_t count;
+    struct buffer first;
+    bool muted; /* while work whose warnings are already out is done again */
+};
+
 struct context {
     const struct pawl_options *options;
     const struct preview *preview; /* NULL in a real run */
-    struct log log;
+    struct log log;                /* a warning here is a sign of loss, and is counted */
+    struct log net_log;            /* and one here, of a retry, is not */
     struct secrets *secrets;
     struct store *store;
     struct net *net;
     double deadline;    /* clock_steady's; 0 for none */
     int64_t pages_left; /* of the budget */
 
-    /* The table at work; NULL between tables. */
-    const struct table *table;
-    struct round_state round;
-    struct pawl_counts counts;
-    double table_started;
-    struct net_counts net_before;
+    /* Whom log lines are about; NULL between tables. */
+    const char *table_name;
+    struct warnings *warnings;
 };
 
-/* Sets up the log and the secrets. */
+/* Sets up the logs and the secrets. */
 void context_init(struct context *context, const struct pawl_options *options);
 void context_done(struct context *context);
 
-/* Starts counting for a table. */
-void context_enter(struct context *context, const struct table *table);
-
-/* The table's counts, with its time and requests brought up to date. */
-const struct pawl_counts *context_counts(struct context *context);
-
 void context_emit(struct context *context, struct pawl_event event);
-void context_report_progress(struct context *context);
 
-/* Adds text as one printable line with no secret in it. */
-void context_clean(const struct context *context, struct text text, struct buffer *out);
+/* Makes its message one printable line with no secret in it. */
 void context_clean_error(const struct context *context, struct error *err);
-
-/* The start of text, with no secret or part of one in it, to quote in a message. */
-const char *context_excerpt(const struct context *context, struct text text, struct arena *arena);
 
 /* Fails with PAWL_PAUSED once the run is cancelled or its budget is spent. */
 MUST_USE bool context_may_go_on(const struct context *context, struct error *err);

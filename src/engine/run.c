@@ -1,7 +1,11 @@
 #include "engine/run.h"
 
+#include "base/descriptors.h"
 #include "base/memory.h"
-#include "engine/collect.h"
+#include "engine/round/collect.h"
+#include "net/auth/guess.h"
+#include "net/auth/token_file.h"
+#include "store/stage/page.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -11,8 +15,9 @@ struct job_run {
     struct context context;
     const struct pawl_job *job;
     enum pawl_status *statuses; /* for each of the job's tables */
-    bool *ahead;                /* promoted by the run before, which did not end */
-    int64_t *rows;
+    struct run_series *series;
+    bool *had_turn;             /* promoted by the run before, which did not end */
+    struct pawl_counts *counts; /* as they stand before the run */
     struct error result;
     struct arena arena;
 };
@@ -21,6 +26,11 @@ static void job_run_done(struct job_run *run)
 {
     context_done(&run->context);
     arena_done(&run->arena);
+}
+
+void run_series_done(struct run_series *series)
+{
+    arena_done(&series->arena);
 }
 
 const char *pawl_version(void)
@@ -71,18 +81,19 @@ static bool open_layers(struct job_run *run, struct error *err)
     const struct pawl_options *options = context->options;
     const char *database = run_database(run->job, options);
 
-    context->store = store_open(&(struct store_options){database, run->job, &context->log,
-                                                        options->cancel, context->preview != NULL},
-                                err);
+    context->store =
+        store_open(&(struct store_options){database, run->job, &context->log, options->cancel,
+                                           context->deadline, context->preview != NULL},
+                   err);
     if (!context->store || !store_load_cursor_file(context->store, err))
         return false;
     context->net = net_new(
         &(struct net_options){
-            .log = &context->log,
+            .log = &context->net_log,
             .secrets = context->secrets,
             .cancel = options->cancel,
             .deadline = context->deadline,
-            .token_file = arena_printf(&run->arena, "%s.tokens.json", database),
+            .token_file = token_file_of(database, &run->arena),
             .save_host = save_host,
             .context = context->store,
         },
@@ -90,29 +101,46 @@ static bool open_layers(struct job_run *run, struct error *err)
     return context->net && store_load_hosts(context->store, restore_host, context->net, err);
 }
 
-/* Someone who names tables, all of which are ahead, wants them collected all the same. */
-static bool find_tables_ahead(struct job_run *run, struct error *err)
+/* Someone who names tables, all of which have had their turn, wants them collected all the same. */
+static bool find_turns(struct job_run *run, struct error *err)
 {
     const struct pawl_options *options = run->context.options;
-    bool all_ahead = true;
+    bool all_had = true;
 
     for (size_t i = 0; i < run->job->table_count; i++) {
         const struct table *table = &run->job->tables[i];
 
-        if (!store_is_ahead(run->context.store, table, options->full, &run->ahead[i], &run->rows[i],
-                            err))
+        if (!store_has_had_turn(run->context.store, table, options->full, &run->had_turn[i],
+                                &run->counts[i], err))
             return false;
-        all_ahead &= run->ahead[i] || !run_includes(run->job, options, table);
+        all_had &= run->had_turn[i] || !run_includes(run->job, options, table);
     }
-    if (all_ahead && options->table_count > 0)
-        memset(run->ahead, 0, run->job->table_count * sizeof(*run->ahead));
+    if (all_had && options->table_count > 0)
+        memset(run->had_turn, 0, run->job->table_count * sizeof(*run->had_turn));
     return true;
 }
 
-/* Its items would be missing or old, and the next run is going to skip it once it is promoted. */
-static bool check_parent(const struct job_run *run, struct error *err)
+/* In the ledger, --full outlasts a run that does not get to every table. */
+static bool owe_full_rounds(struct job_run *run, struct error *err)
 {
-    const struct for_each *for_each = run->context.table->for_each;
+    const struct pawl_options *options = run->context.options;
+
+    for (size_t i = 0; options->full && i < run->job->table_count; i++) {
+        const struct table *table = &run->job->tables[i];
+
+        if (run_includes(run->job, options, table) && !run->had_turn[i] &&
+            !store_owe_repair(run->context.store, table, err))
+            return false;
+    }
+    run->series->full_is_owed = true;
+    return true;
+}
+
+/* A child table waits for its paused parent. Otherwise it would be promoted from an old list of
+ * items, and then skipped by the next run. */
+static bool check_parent(const struct job_run *run, const struct table *table, struct error *err)
+{
+    const struct for_each *for_each = table->for_each;
 
     for (size_t i = 0; for_each && for_each->table && i < run->job->table_count; i++) {
         if (run->statuses[i] == PAWL_PAUSED &&
@@ -140,48 +168,72 @@ static void keep_worse(struct error *kept, const struct error *other)
         *kept = *other;
 }
 
-/* Leaves problem's status PAWL_OK if the table was promoted. */
-static void attempt_table(struct job_run *run, struct error *problem)
+static void warn_of_records(struct table_run *run)
 {
-    struct context *context = &run->context;
+    if (run->counts.rejected > 0)
+        table_run_warn(run, "%lld of the records were bad, and are in _pawl_rejects",
+                       (long long)run->counts.rejected);
+    if (page_found_secret(run->stored))
+        table_run_warn(run, "some records held one of the job's secrets; its placeholder is "
+                            "stored instead");
+}
+
+/* Leaves problem's status PAWL_OK if the table was promoted, with nothing left out. */
+static void attempt_table(struct table_run *run, struct error *problem)
+{
+    struct context *context = run->context;
     struct error later = {0};
 
-    if (!context_may_go_on(context, problem) || !check_parent(run, problem) ||
-        !store_begin_run(context->store, context->table, problem))
+    if (!store_begin_run(context->store, run->table, &run->id, problem))
         return;
-    if (collect_table(context, problem))
+    if (collect_table(run, problem))
         problem->status = PAWL_OK;
+    if (run->stored) {
+        warn_of_records(run);
 
-    /* Whatever stopped the table, it matters more if its pages could not be saved. */
-    if (!store_close_table(context->store, &later))
-        *problem = later;
+        /* Whatever stopped the table, it matters more if its pages could not be saved. */
+        if (!round_close(TAKE(run->stored), &later))
+            *problem = later;
+    }
     context_clean_error(context, problem);
-    if (!store_end_run(context->store, context_counts(context), outcome_of(problem->status),
-                       problem->status == PAWL_OK ? NULL : problem, &later))
+    if (!store_end_run(context->store, run->id,
+                       (struct run_end){table_run_counts(run), outcome_of(problem->status),
+                                        problem->status == PAWL_OK ? NULL : problem,
+                                        run->warnings.first.data},
+                       &later))
         keep_worse(problem, &later);
 }
 
 static void run_table(struct job_run *run, size_t index)
 {
     struct context *context = &run->context;
+    const struct table *table = &run->job->tables[index];
+    void **was_promoted =
+        lookup_slot(&run->series->promoted, text_of(table->name), &run->series->arena);
+    AUTO(table_run_done) struct table_run part;
     struct error problem = {0};
 
-    context_enter(context, &run->job->tables[index]);
-    context->counts.rows = run->rows[index];
-    if (!run->ahead[index])
-        attempt_table(run, &problem);
+    table_run_init(&part, context, table);
+    part.may_shrink = context->options->allow_shrink && !*was_promoted;
+    part.counts.rows = run->counts[index].rows;
+    part.counts.owed = run->counts[index].owed;
+    if (!run->had_turn[index] && context_may_go_on(context, &problem) &&
+        check_parent(run, table, &problem))
+        attempt_table(&part, &problem);
+    if (part.promoted)
+        *was_promoted = run->series;
     context_clean_error(context, &problem);
     run->statuses[index] = problem.status;
-    context_emit(context, (struct pawl_event){
-                              .type = PAWL_EVENT_TABLE,
-                              .message = problem.status == PAWL_OK ? NULL : problem.message,
-                              .counts = context_counts(context),
-                              .status = problem.status,
-                              .outcome = run->ahead[index] ? "skipped" : outcome_of(problem.status),
-                          });
-    error_prepend(&problem, "%s", context->table->name);
+    context_emit(context,
+                 (struct pawl_event){
+                     .type = PAWL_EVENT_TABLE,
+                     .message = problem.status == PAWL_OK ? NULL : problem.message,
+                     .counts = table_run_counts(&part),
+                     .status = problem.status,
+                     .outcome = run->had_turn[index] ? "skipped" : outcome_of(problem.status),
+                 });
+    error_prepend(&problem, "%s", table->name);
     keep_worse(&run->result, &problem);
-    context->table = NULL;
 }
 
 /* While runs keep spending their budget, finished tables stay skipped, or the last might never get
@@ -195,8 +247,8 @@ static bool stop_skipping(struct job_run *run, bool paused, struct error *err)
         return true;
     for (size_t i = 0; i < job->table_count; i++) {
         if (run_includes(job, run->context.options, &job->tables[i]) &&
-            (!paused || run->ahead[i]) &&
-            !store_clear_ahead(run->context.store, &job->tables[i], err))
+            (!paused || run->had_turn[i]) &&
+            !store_forget_turn(run->context.store, &job->tables[i], err))
             return false;
     }
     return true;
@@ -209,10 +261,10 @@ static bool run_tables(struct job_run *run, struct error *err)
     bool paused = false;
 
     run->statuses = ARENA_NEW(&run->arena, enum pawl_status, job->table_count);
-    run->ahead = ARENA_NEW(&run->arena, bool, job->table_count);
-    run->rows = ARENA_NEW(&run->arena, int64_t, job->table_count);
-    if (!run_check_tables(job, options, err) || !open_layers(run, err) ||
-        !find_tables_ahead(run, err))
+    run->had_turn = ARENA_NEW(&run->arena, bool, job->table_count);
+    run->counts = ARENA_NEW(&run->arena, struct pawl_counts, job->table_count);
+    if (!run_check_tables(job, options, err) || !open_layers(run, err) || !find_turns(run, err) ||
+        !owe_full_rounds(run, err))
         return false;
     for (size_t i = 0; i < job->table_count; i++) {
         if (run_includes(job, options, &job->tables[i]))
@@ -237,13 +289,19 @@ static enum pawl_status report(const struct error *result, struct pawl_error *er
 }
 
 static enum pawl_status run_job(const struct pawl_job *job, const struct pawl_options *options,
-                                const struct preview *preview, struct pawl_error *error)
+                                const struct preview *preview, struct run_series *series,
+                                struct pawl_error *error)
 {
-    AUTO(job_run_done) struct job_run run = {.job = job};
+    AUTO(run_series_done) struct run_series alone = {0};
+    AUTO(job_run_done) struct job_run run = {.job = job, .series = series ? series : &alone};
     struct error err = {0};
 
     context_init(&run.context, options);
     run.context.preview = preview;
+
+    /* One table's saved link may hold another's. */
+    for (size_t i = 0; i < job->table_count; i++)
+        guesses_register(&job->tables[i].request, run.context.secrets);
     if (!run_tables(&run, &err)) {
         context_clean_error(&run.context, &err);
         keep_worse(&run.result, &err);
@@ -252,9 +310,9 @@ static enum pawl_status run_job(const struct pawl_job *job, const struct pawl_op
 }
 
 enum pawl_status run_locked(const struct pawl_job *job, const struct pawl_options *options,
-                            struct pawl_error *error)
+                            struct run_series *series, struct pawl_error *error)
 {
-    return run_job(job, options, NULL, error);
+    return run_job(job, options, NULL, series, error);
 }
 
 enum pawl_status pawl_run(const struct pawl_job *job, const struct pawl_options *options,
@@ -263,13 +321,14 @@ enum pawl_status pawl_run(const struct pawl_job *job, const struct pawl_options 
     static const struct pawl_options defaults = {0};
     struct error err = {0};
 
+    descriptors_fill_standard();
     options = options ? options : &defaults;
     if (!run_check_tables(job, options, &err))
         return report(&err, error);
 
     AUTO(store_unlock_at) struct store_lock *lock = store_lock(run_database(job, options), &err);
 
-    return lock ? run_locked(job, options, error) : report(&err, error);
+    return lock ? run_locked(job, options, NULL, error) : report(&err, error);
 }
 
 static bool uses_refresh_token(const struct pawl_job *job)
@@ -291,7 +350,7 @@ enum pawl_status run_preview(const struct pawl_job *job, const struct pawl_optio
     AUTO(store_unlock_at)
     struct store_lock *lock = exclusive ? store_lock(run_database(job, options), &err) : NULL;
 
-    return exclusive && !lock ? report(&err, error) : run_job(job, options, preview, error);
+    return exclusive && !lock ? report(&err, error) : run_job(job, options, preview, NULL, error);
 }
 
 bool run_reset(const struct pawl_job *job, const struct pawl_options *options, bool drop,

@@ -1,12 +1,23 @@
 /* Runs a job. pawl_run is the simplest use of this; the command line needs a little more. */
 #pragma once
 
+#include "base/lookup.h"
 #include "job/job.h"
 #include "store/store.h"
 
-/* pawl_run for a caller that holds the lock on run_database(). */
+/* What one process remembers from run to run, so that --full and --allow-shrink apply to each table
+ * once. It starts as all zero. */
+struct run_series {
+    bool full_is_owed;       /* the ledger has --full, so later runs need not be given it */
+    struct lookup *promoted; /* by the names of tables */
+    struct arena arena;
+};
+
+void run_series_done(struct run_series *series);
+
+/* pawl_run for a caller that holds the lock on run_database(). series may be NULL. */
 enum pawl_status run_locked(const struct pawl_job *job, const struct pawl_options *options,
-                            struct pawl_error *error);
+                            struct run_series *series, struct pawl_error *error);
 
 const char *run_database(const struct pawl_job *job, const struct pawl_options *options);
 
@@ -24,8 +35,8 @@ struct preview {
 enum pawl_status run_preview(const struct pawl_job *job, const struct pawl_options *options,
                              const struct preview *preview, struct pawl_error *error);
 
-/* Forgets the unfinished rounds and watermarks of the options' tables, and all waits; with drop,
- * their rows too. */
+/* Forgets the unfinished rounds, bookmarks and debts of the options' tables, and all waits; with
+ * drop, their rows too. */
 MUST_USE bool run_reset(const struct pawl_job *job, const struct pawl_options *options, bool drop,
                         struct error *err);
 

@@ -1,6 +1,6 @@
 /* Chooses the flags and counts that end a walk. They are known only by their names, and one that
  * is about something else would end it early with no error, so each has to fit what was seen. */
-#include "engine/paging.h"
+#include "engine/walk/paging.h"
 #include "init/paging_search.h"
 
 static bool pages_by(const struct paging_search *search, const char *type)

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "init/private.h"
+#include "secret/conceal.h"
 
 static void probe_done(struct probe *probe)
 {
@@ -34,8 +35,8 @@ static bool read_first_page(struct probe *probe, struct sample *first, struct er
            error_set(err, PAWL_BAD_DATA,
                      "the reply has no records to learn from. Give a URL whose first page has "
                      "some. The reply: %s",
-                     context_excerpt(&probe->context, buffer_text(&first->response->body),
-                                     &probe->arena));
+                     conceal_quote(probe->context.secrets, buffer_text(&first->response->body),
+                                   &probe->arena));
 }
 
 /* A wrong key would lose rows, where a hash only keeps each version of one. */
@@ -121,7 +122,7 @@ static bool start(struct probe *probe, const struct init_options *options, struc
         return false;
     if (!probe_compile(probe, err))
         return error_set(err, PAWL_USAGE, "%s", err->message);
-    context->net = net_new(&(struct net_options){.log = &context->log,
+    context->net = net_new(&(struct net_options){.log = &context->net_log,
                                                  .secrets = context->secrets,
                                                  .cancel = options->run.cancel},
                            err);

@@ -1,6 +1,6 @@
 /* Fetches and reads pages as the draft would. */
 #include "base/json.h"
-#include "engine/page_request.h"
+#include "engine/walk/page_request.h"
 #include "init/private.h"
 
 struct compiled_job {

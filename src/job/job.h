@@ -214,3 +214,8 @@ MUST_USE const struct table *job_table(const struct pawl_job *job, const char *n
 
 /* The placeholders that the table's request and paging use, as flags. */
 unsigned table_request_uses(const struct table *table);
+
+static inline bool table_has_windows(const struct table *table)
+{
+    return table->for_each && table->for_each->source == EACH_WINDOWS;
+}

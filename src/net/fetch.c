@@ -262,6 +262,8 @@ bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now)
         retry->policy.attempts == PAWL_RETRY_FOREVER &&
         (retry->policy.deadline <= 0 || !fetch->retries.schedule.policy || gate.until <= page_ends);
 
+    fetch->result.kept_back =
+        gate.kind == GATE_BROKEN && !patient && fetch->retries.causes.length == 0;
     if (gate.kind == GATE_BROKEN && !patient)
         fetch_fail(
             fetch, PAWL_UNAVAILABLE,

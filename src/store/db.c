@@ -37,7 +37,7 @@ static const char *advice(int code)
     case SQLITE_CORRUPT:
         return ". Restore a backup, or name another file with --db";
     case SQLITE_CONSTRAINT:
-        return ". An index or trigger that was added to the table refuses the new rows";
+        return ". An index or trigger that was added to the table refuses it";
     default:
         return "";
     }
@@ -81,6 +81,11 @@ void db_explain(sqlite3 *db, struct error *err)
     else
         error_format(err, PAWL_STORAGE, "database: %s%s%s%s", sqlite3_errmsg(db), cause ? ": " : "",
                      cause ? strerror(cause) : "", advice(code));
+}
+
+bool db_was_refused(sqlite3 *db)
+{
+    return (sqlite3_errcode(db) & 0xFF) == SQLITE_CONSTRAINT;
 }
 
 DEFINE_AUTO(char, sqlite3_free)
@@ -138,6 +143,30 @@ bool db_next(sqlite3_stmt *statement)
 bool db_finish(sqlite3_stmt *statement, struct error *err)
 {
     return sqlite3_reset(statement) == SQLITE_OK || db_fail(sqlite3_db_handle(statement), err);
+}
+
+bool db_collect(sqlite3_stmt *query, struct buffer *out, struct error *err)
+{
+    while (query && db_next(query))
+        buffer_add(out, db_text(query, 0));
+
+    bool finished = query && db_finish(query, err);
+
+    sqlite3_finalize(query);
+    return finished;
+}
+
+bool db_has_object(sqlite3 *db, const char *name, bool *exists, struct error *err)
+{
+    int64_t found = 0;
+
+    if (!db_integer(
+            db, &found, err,
+            "SELECT 1 FROM sqlite_schema WHERE type != 'trigger' AND name = %Q COLLATE NOCASE",
+            name))
+        return false;
+    *exists = found;
+    return true;
 }
 
 bool db_step(sqlite3_stmt *statement, struct error *err)

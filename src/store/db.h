@@ -18,6 +18,9 @@ void db_wait_while_busy(sqlite3 *db, const struct pawl_cancel *cancel);
 void db_explain(sqlite3 *db, struct error *err);
 #define db_fail(db, err) (db_explain(db, err), error_false())
 
+/* Whether that failure was a constraint's or a trigger's refusal. */
+bool db_was_refused(sqlite3 *db);
+
 /* Adds formatted SQL. */
 void db_format(struct buffer *sql, const char *format, ...);
 
@@ -27,6 +30,9 @@ MUST_USE bool db_run(sqlite3 *db, struct error *err, const char *format, ...);
 /* The first value of a query; 0 if that is null or there is no row. */
 MUST_USE bool db_integer(sqlite3 *db, int64_t *value, struct error *err, const char *format, ...);
 
+/* Whether the database has a table, view or index of that name. */
+MUST_USE bool db_has_object(sqlite3 *db, const char *name, bool *exists, struct error *err);
+
 /* NULL on failure. */
 MUST_USE sqlite3_stmt *db_prepare(sqlite3 *db, struct error *err, const char *format, ...);
 
@@ -35,6 +41,9 @@ bool db_next(sqlite3_stmt *statement);
 
 /* Readies the statement for its next use, and reports how this one went. */
 MUST_USE bool db_finish(sqlite3_stmt *statement, struct error *err);
+
+/* Adds the first value of each row as text, and finalizes query. Fails if that is NULL. */
+MUST_USE bool db_collect(sqlite3_stmt *query, struct buffer *out, struct error *err);
 
 /* Runs a statement that gives no rows. */
 MUST_USE bool db_step(sqlite3_stmt *statement, struct error *err);

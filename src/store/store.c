@@ -1,17 +1,13 @@
 /* Opening and closing the database. */
 #include "base/memory.h"
 #include "base/url.h"
+#include "store/format.h"
+#include "store/keys.h"
 #include "store/read/reader_private.h"
+#include "store/state/tables.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000 };
 enum { LEAST_WAL_FRAMES = 384, MOST_WAL_FRAMES = 6000 };
-
-static const char FORMAT_1[] = {
-#include "1.sql.inc"
-    0};
-
-/* The SQL that leads to each format from the one before. */
-static const char *const MIGRATIONS[] = {FORMAT_1};
 
 void store_tune_process(void)
 {
@@ -43,38 +39,6 @@ void store_set_interruptible(struct store *store, bool on)
                              (void *)store->options.cancel);
 }
 
-bool store_read_format(sqlite3 *db, int64_t *format, struct error *err)
-{
-    bool ours = false;
-
-    if (!db_integer(db, format, err, "PRAGMA user_version") ||
-        !tables_exists(db, "_pawl_tables", &ours, err))
-        return false;
-    if (*format > (int64_t)COUNT_OF(MIGRATIONS))
-        return error_set(err, PAWL_STORAGE,
-                         "its format is %lld, and this pawl knows formats up to %zu. Upgrade pawl, "
-                         "or name another file with --db",
-                         (long long)*format, COUNT_OF(MIGRATIONS));
-    if (ours ? *format < 1 : *format != 0)
-        return error_set(err, PAWL_STORAGE,
-                         "another program has set its user_version, which pawl uses for its "
-                         "format. Name another file with --db");
-    return true;
-}
-
-static bool migrate(sqlite3 *db, int64_t format, struct error *err)
-{
-    for (; format < (int64_t)COUNT_OF(MIGRATIONS); format++) {
-        AUTO(txn_rollback_if_open) struct txn txn = {0};
-
-        if (!txn_begin(&txn, db, err) ||
-            !db_run(db, err, "%s; PRAGMA user_version = %lld", MIGRATIONS[format], format + 1) ||
-            !txn_commit(&txn, err))
-            return false;
-    }
-    return true;
-}
-
 /* As a URI, so that no file name is taken for one, or for ":memory:". */
 char *store_uri(const char *path, const char *query)
 {
@@ -99,7 +63,7 @@ static bool connect_to(struct store *store, struct error *err)
     /* Closing would otherwise lock readers out for a moment, and delete the -wal and -shm files,
      * which readers who cannot write the folder need. */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    return true;
+    return keys_add_functions(store->db, err);
 }
 
 /* Page commits need not reach the disk: rows and cursor roll back together. Debian turns
@@ -126,7 +90,7 @@ static bool attach_real_database(struct store *store, struct error *err)
     if (!reader_open(store->options.path, &reader, err))
         return false;
     return !reader || (db_run(store->db, err, "ATTACH %Q AS real", reader->uri) &&
-                       (!reader->ours ||
+                       (reader->format == 0 ||
                         db_run(store->db, err,
                                "INSERT INTO main._pawl_hosts SELECT * FROM real._pawl_hosts")));
 }
@@ -138,15 +102,15 @@ struct store *store_open(const struct store_options *options, struct error *err)
 
     store->options = *options;
     store->cursor_file = cursor_file_new(options->scratch ? NULL : options->path, options->job);
-    if (!connect_to(store, err) || !store_read_format(store->db, &format, err) ||
+    if (!connect_to(store, err) || !format_read(store->db, &format, err) ||
         (format == 0 && !tables_check_job_fits(store->db, options->job, err)) ||
-        !configure(store->db, err) || !migrate(store->db, format, err)) {
+        !configure(store->db, err) || !format_migrate(store->db, format, FORMAT_NEWEST, err)) {
         error_prepend(err, "%s", options->path);
         return NULL;
     }
     if (options->scratch && !attach_real_database(store, err))
         return NULL;
-    store->writer = writer_start(store, err);
+    store->writer = writer_start(err);
     return store->writer ? TAKE(store) : NULL;
 }
 
@@ -173,13 +137,12 @@ void store_close(struct store *store)
     struct error reported_before;
 
     if (store->writer) {
-        bool sound = store_close_table(store, &reported_before);
+        bool sound = writer_drain(store->writer, &reported_before);
 
         writer_stop(store->writer);
         if (sound && !pawl_cancel_requested(store->options.cancel))
             checkpoint(store);
     }
-    sqlite3_finalize(store->update_run);
     sqlite3_close(store->db);
     cursor_file_free(store->cursor_file);
     free(store);

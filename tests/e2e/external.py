@@ -9,6 +9,7 @@ import shutil
 import socket
 import sqlite3
 import subprocess
+import tempfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,27 +44,51 @@ def install(program, *command):
     return program
 
 
-@contextmanager
-def listening(*command, folder):
-    """Runs a server that takes --host and --port, and gives its origin."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    log = folder / "server.log"
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, address, folder, **options):
+    """Runs a server, and waits until it accepts at address: a loopback port, or a socket's path."""
+    log = folder / f"{Path(command[0]).name}.log"
+    family, address = ((socket.AF_INET, ("127.0.0.1", address)) if isinstance(address, int)
+                       else (socket.AF_UNIX, str(address)))
 
     def accepts():
         assert process.poll() is None, log.read_text()
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
+        with socket.socket(family) as client:
+            return client.connect_ex(address) == 0
 
     with log.open("w") as output:
-        process = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)],
-                                   cwd=folder, stdout=output, stderr=output)
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **options)
     try:
         wait_until(accepts, timeout=60)
-        yield f"http://127.0.0.1:{port}"
+        yield
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def listening(*command, folder):
+    """Runs a server that takes --host and --port, and gives its origin."""
+    port = free_port()
+    with running([*command, "--host", "127.0.0.1", "--port", str(port)], port, folder):
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def unprivileged():
+    """For servers that refuse root: a folder, and the subprocess options that run a program as its
+    owner. That user cannot enter root's cache or pytest's folders."""
+    with tempfile.TemporaryDirectory(prefix="pawl-server-") as name:
+        options = {"env": {"PATH": "/usr/bin:/bin:/usr/sbin", "HOME": name}}
+        if os.geteuid() == 0:
+            shutil.chown(name, "nobody", "nogroup")
+            options.update(user="nobody", group="nogroup", extra_groups=[])
+        yield Path(name), options
 
 
 @pytest.fixture(scope="session")

@@ -13,3 +13,12 @@ executable(
   link_whole: shim,
   dependencies: [core_dep, dependency('dl')],
 )
+
+executable(
+  'pawl-forking',
+  'forking.c',
+  objects: pawl.extract_all_objects(recursive: false),
+  link_whole: shim,
+  link_args: '-Wl,--wrap=main',
+  dependencies: [core_dep, dependency('dl')],
+)

@@ -1,189 +1,119 @@
-#include "store/promote/apply.h"
-
+/* Moves rows from staging to the table. */
+#include "store/promote/promotion_private.h"
 #include "store/promote/table_schema.h"
+#include "store/state/tables.h"
 
 /* For fewer rows, a swap saves too little to be worth changing the schema under readers. */
 enum { LEAST_WORTH_A_SWAP = 1000 };
 
-static bool rename_staging(struct promoter *promoter, int64_t *deletions, struct error *err)
+static bool rename_staging(struct promotion *promotion, struct error *err)
 {
-    sqlite3 *db = promoter->store->db;
-    const struct collection *collection = promoter->store->collection;
+    const struct destination *destination = promotion->destination;
 
-    if (collection->table->deleted) {
-        if (!db_run(db, err, "DELETE FROM \"%w\" AS s WHERE " STAGED_DELETION,
-                    collection->staging_name))
-            return false;
-        *deletions = sqlite3_changes64(db);
+    return (!destination->table->deleted ||
+            db_run(promotion->db, err, "DELETE FROM \"%w\" AS s WHERE " STAGED_DELETION,
+                   destination->staging_name)) &&
+           db_run(promotion->db, err, "ALTER TABLE \"%w\" RENAME TO \"%w\"",
+                  destination->staging_name, destination->table->name);
+}
+
+static bool count_staged(struct promotion *promotion, struct error *err)
+{
+    /* In a first round every row is new, which spares it a scan. */
+    if (!promotion->destination->exists && !promotion->destination->table->deleted) {
+        promotion->counts.inserted = promotion->staged;
+        return true;
     }
-    return db_run(db, err, "ALTER TABLE \"%w\" RENAME TO \"%w\"", collection->staging_name,
-                  collection->table->name);
-}
 
-/* With no table yet there is nothing of the user's to keep, so staging becomes it. */
-static bool adopt_staging(struct promoter *promoter, struct error *err)
-{
-    int64_t deletions = 0;
-
-    if (!rename_staging(promoter, &deletions, err))
-        return false;
-    promoter->counts.rows = promoter->counts.inserted = promoter->round.staged - deletions;
-    return true;
-}
-
-static bool count_staged(struct promoter *promoter, struct error *err)
-{
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *query =
-        db_prepare(promoter->store->db, err,
+        db_prepare(promotion->db, err,
                    "SELECT total(s._first_seen_at = s._fetched_at), count(s._round),"
                    " count(*) - count(s._fetched_at) FROM \"%w\" s",
-                   promoter->store->collection->staging_name);
+                   promotion->destination->staging_name);
 
     if (query && db_next(query)) {
-        promoter->counts.inserted = sqlite3_column_int64(query, 0);
-        promoter->counts.updated = sqlite3_column_int64(query, 1) - promoter->counts.inserted;
-        promoter->counts.unchanged = sqlite3_column_int64(query, 2);
+        promotion->counts.inserted = sqlite3_column_int64(query, 0);
+        promotion->counts.updated = sqlite3_column_int64(query, 1) - promotion->counts.inserted;
+        promotion->counts.unchanged = sqlite3_column_int64(query, 2);
     }
     return query && db_finish(query, err);
 }
 
+bool apply_prepare(struct promotion *promotion, struct error *err)
+{
+    sqlite3 *db = promotion->db;
+    struct destination *destination = promotion->destination;
+    const struct table *table = destination->table;
+    int64_t has_history = 0;
+    bool reshaped = false;
+
+    if (!columns_note(db, destination, NULL, &reshaped, err) ||
+        !table_schema_apply(db, destination, destination->staging_name,
+                            destination->exists ? ROLE_STAGING : ROLE_TABLE, err) ||
+        !(destination->exists ? table_schema_apply(db, destination, table->name, ROLE_TABLE, err)
+                              : tables_check_free(db, table->name, err)) ||
+        !db_integer(db, &has_history, err, "SELECT has_history FROM _pawl_tables WHERE name = %Q",
+                    table->name))
+        return false;
+    columns_add_keys(destination, "t.\"%w\" = s.\"%w\"", " AND ", &promotion->same_key);
+    return (!table->history ||
+            ((has_history || tables_check_free(db, destination->history_name, err)) &&
+             table_schema_apply(db, destination, destination->history_name, ROLE_HISTORY, err))) &&
+           count_staged(promotion, err) &&
+           db_run(db, err, "CREATE TEMP TABLE _pawl_doomed (id INTEGER PRIMARY KEY)");
+}
+
 /* The saved count is off if users have added or removed rows. It is taken again when the round is
  * about to move it, unless that would cost a small round a scan of a large table. */
-static bool count_rows(struct promoter *promoter, struct error *err)
+bool apply_recount(struct promotion *promotion, int64_t deletions, struct error *err)
 {
-    const struct pawl_counts *counts = &promoter->counts;
-    struct finished_round *round = &promoter->round;
+    struct promotion_counts *counts = &promotion->counts;
 
-    if (counts->inserted + counts->deleted > 0 &&
-        (round->staged + counts->deleted) * 4 >= round->rows &&
-        !db_integer(promoter->store->db, &round->rows, err, "SELECT count(*) FROM \"%w\"",
-                    promoter->store->collection->table->name))
-        return false;
-    promoter->counts.rows = round->rows + counts->inserted - counts->deleted;
-    return true;
+    if (promotion->recounted || counts->inserted + deletions == 0 ||
+        (promotion->staged + deletions) * 4 < counts->before)
+        return true;
+    promotion->recounted = true;
+    return db_integer(promotion->db, &counts->before, err, "SELECT count(*) FROM \"%w\"",
+                      promotion->destination->table->name);
 }
 
-static bool check_shrinkage(struct promoter *promoter, int64_t unseen, struct error *err)
+static bool save_history(struct promotion *promotion, struct error *err)
 {
-    int64_t before = promoter->round.rows;
-    int64_t after = before + promoter->counts.inserted - unseen;
-
-    promoter->refused = after * 2 < before && !promoter->options.allow_shrink;
-    return !promoter->refused ||
-           error_set(
-               err, PAWL_BAD_DATA,
-               "the round would shrink the table from %lld rows to %lld, so it was discarded. "
-               "If they are really gone, run with --allow-shrink",
-               (long long)before, (long long)after);
-}
-
-/* The columns that a version consists of, but for its key and _first_seen_at. */
-static void add_version_columns(const struct collection *collection, const char *pattern,
-                                struct buffer *sql)
-{
-    columns_add_values(collection, pattern, "", sql);
-    db_format(sql, pattern, "_fetched_at", "_fetched_at");
-    db_format(sql, pattern, "_round", "_round");
-    if (columns_has_hash(collection))
-        db_format(sql, pattern, "_hash", "_hash");
-}
-
-static bool save_history(struct promoter *promoter, struct error *err)
-{
-    const struct collection *collection = promoter->store->collection;
-    const char *name = collection->table->name;
+    const struct destination *destination = promotion->destination;
+    const char *name = destination->table->name;
     AUTO(buffer_done) struct buffer insert = {0};
 
     db_format(&insert, "INSERT INTO \"%w\" (_first_seen_at, _valid_from, _to_round",
-              collection->history_name);
-    columns_add_keys(collection, ", \"%w\"", "", &insert);
-    add_version_columns(collection, ", \"%w\"", &insert);
+              destination->history_name);
+    columns_add_keys(destination, ", \"%w\"", "", &insert);
+    changes_add_version_columns(destination, ", \"%w\"", &insert);
     db_format(&insert, ", _valid_to) SELECT t._first_seen_at, t._fetched_at, %lld",
-              collection->round);
-    columns_add_keys(collection, ", t.\"%w\"", "", &insert);
-    add_version_columns(collection, ", t.\"%w\"", &insert);
-    return db_run(promoter->store->db, err,
+              destination->round);
+    columns_add_keys(destination, ", t.\"%w\"", "", &insert);
+    changes_add_version_columns(destination, ", t.\"%w\"", &insert);
+    return db_run(promotion->db, err,
                   "%s, s._fetched_at FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE " STAGED_CHANGE
                   ";"
                   "%s, %Q FROM \"%w\" t WHERE t._rowid_ IN _pawl_doomed",
-                  insert.data, collection->staging_name, name, promoter->round.same_key.data,
-                  insert.data, promoter->now, name);
-}
-
-/* Copies columns, a list, to the rows whose staged versions meet condition. Staging leads the
- * join, so that a small round does not scan a large table. */
-static bool update_rows(struct promoter *promoter, const char *columns, const char *condition,
-                        struct error *err)
-{
-    const struct collection *collection = promoter->store->collection;
-    const char *same_key = promoter->round.same_key.data;
-
-    return db_run(promoter->store->db, err,
-                  "UPDATE \"%w\" AS t SET (%s) = (SELECT %s FROM \"%w\" s WHERE %s)"
-                  " WHERE t._rowid_ IN"
-                  " (SELECT t._rowid_ FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE %s)",
-                  collection->table->name, columns, columns, collection->staging_name, same_key,
-                  collection->staging_name, collection->table->name, same_key, condition);
-}
-
-/* One upsert is quickest. But it would show each changed row to a BEFORE INSERT trigger, and turn
- * the OR REPLACE or OR IGNORE in an UPDATE trigger into OR ABORT. */
-static bool write_changes(struct promoter *promoter, struct error *err)
-{
-    sqlite3 *db = promoter->store->db;
-    const struct collection *collection = promoter->store->collection;
-    const char *name = collection->table->name;
-    AUTO(buffer_done) struct buffer keys = {0};
-    AUTO(buffer_done) struct buffer values = {0};
-    AUTO(buffer_done) struct buffer updates = {0};
-    AUTO(buffer_done) struct buffer insert = {0};
-    int64_t has_trigger = 0;
-
-    columns_add_keys(collection, "\"%w\"", ", ", &keys);
-    add_version_columns(collection, ", \"%w\"", &values);
-    add_version_columns(collection, ", \"%w\" = excluded.\"%w\"", &updates);
-    if (collection->has_items) {
-        buffer_add_string(&values, ", _item");
-        buffer_add_string(&updates, ", _item = excluded._item");
-    }
-    db_format(&insert,
-              "INSERT INTO \"%w\" (%s%s, _first_seen_at)"
-              " SELECT %s%s, _first_seen_at FROM \"%w\" s WHERE " STAGED_CHANGE,
-              name, keys.data, values.data, keys.data, values.data, collection->staging_name);
-    if (!db_integer(db, &has_trigger, err,
-                    "SELECT 1 FROM sqlite_schema"
-                    " WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
-                    name))
-        return false;
-    if (!has_trigger)
-        return db_run(db, err, "%s ON CONFLICT (%s) DO UPDATE SET %s", insert.data, keys.data,
-                      updates.data + strlen(", "));
-    return update_rows(promoter, values.data + strlen(", "), STAGED_CHANGE, err) &&
-           db_run(db, err, "%s AND NOT EXISTS (SELECT 1 FROM \"%w\" t WHERE %s)", insert.data, name,
-                  promoter->round.same_key.data);
-}
-
-/* A row can move to another item without changing. */
-static bool update_items(struct promoter *promoter, struct error *err)
-{
-    return update_rows(promoter, "_item", STAGED_UNCHANGED " AND t._item IS NOT s._item", err);
+                  insert.data, destination->staging_name, name, promotion->same_key.data,
+                  insert.data, promotion->now, name);
 }
 
 /* Whether staging can take the table's place with no one the wiser: it has a new version of each
  * row that stays, the two are defined alike, and no user has built on the table. */
-static bool can_swap(struct promoter *promoter, bool *can, struct error *err)
+static bool can_swap(struct promotion *promotion, bool *can, struct error *err)
 {
-    sqlite3 *db = promoter->store->db;
-    const struct collection *collection = promoter->store->collection;
-    const struct pawl_counts *counts = &promoter->counts;
-    const char *name = collection->table->name;
+    sqlite3 *db = promotion->db;
+    const struct destination *destination = promotion->destination;
+    const struct promotion_counts *counts = &promotion->counts;
+    const char *name = destination->table->name;
     int64_t result = 0;
 
     if (counts->unchanged > 0 || counts->updated < LEAST_WORTH_A_SWAP ||
-        counts->inserted + counts->updated != counts->rows)
+        counts->updated != counts->before - counts->deleted)
         return true;
-    if (!table_schema_apply(db, collection, collection->staging_name, ROLE_TABLE, err) ||
+    if (!table_schema_apply(db, destination, destination->staging_name, ROLE_TABLE, err) ||
         !db_integer(
             db, &result, err,
             "SELECT (SELECT count(DISTINCT substr(sql, instr(sql, '(' || char(10)))) = 1"
@@ -192,45 +122,56 @@ static bool can_swap(struct promoter *promoter, bool *can, struct error *err)
             " AND type != 'table' AND sql NOT NULL AND name NOT GLOB '_pawl_index *')"
             " AND NOT EXISTS (SELECT 1 FROM \"%w\" t WHERE t._rowid_ NOT IN _pawl_doomed"
             " AND NOT EXISTS (SELECT 1 FROM \"%w\" s WHERE %s))",
-            name, collection->staging_name, name, name, collection->staging_name,
-            promoter->round.same_key.data))
+            name, destination->staging_name, name, name, destination->staging_name,
+            promotion->same_key.data))
         return false;
     *can = result;
     return true;
 }
 
-/* In place, so that users' indexes, triggers and columns stay, and see each change. */
-static bool apply_changes(struct promoter *promoter, struct error *err)
+static bool doom_deleted_records(struct promotion *promotion, struct error *err)
 {
-    const struct collection *collection = promoter->store->collection;
+    const struct destination *destination = promotion->destination;
 
-    return db_run(promoter->store->db, err, "DELETE FROM \"%w\" WHERE _rowid_ IN _pawl_doomed",
-                  collection->table->name) &&
-           (promoter->counts.inserted + promoter->counts.updated == 0 ||
-            write_changes(promoter, err)) &&
-           (!collection->has_items || update_items(promoter, err));
+    return (!destination->table->deleted ||
+            db_run(promotion->db, err,
+                   "INSERT OR IGNORE INTO _pawl_doomed SELECT t._rowid_ FROM \"%w\" s"
+                   " CROSS JOIN \"%w\" t ON %s WHERE " STAGED_DELETION,
+                   destination->staging_name, destination->table->name,
+                   promotion->same_key.data)) &&
+           db_integer(promotion->db, &promotion->counts.deleted, err,
+                      "SELECT count(*) FROM _pawl_doomed");
 }
 
-static bool merge_staging(struct promoter *promoter, struct error *err)
+static bool check_columns_are_ours(struct promotion *promotion, struct error *err)
 {
-    struct store *store = promoter->store;
-    const struct table *table = store->collection->table;
-    int64_t unseen = 0;
-    int64_t deletions = 0;
+    const struct columns *columns = &promotion->destination->columns;
+
+    for (size_t i = 0; i < columns->count; i++) {
+        if (!columns->of[i].in_table || columns->of[i].kinds != 0)
+            continue;
+        promotion->refused = true;
+        return error_set(err, PAWL_BAD_DATA,
+                         "a column \"%s\" was added to the table while a field of that name was "
+                         "being collected. Run again, and the field will get another name",
+                         columns->of[i].name);
+    }
+    return true;
+}
+
+bool promotion_apply(struct promotion *promotion, enum apply_way way, struct error *err)
+{
+    const struct table *table = promotion->destination->table;
     bool swap = false;
 
-    return count_staged(promoter, err) &&
-           deletions_list(store, &promoter->round, &promoter->counts.deleted, &unseen, err) &&
-           count_rows(promoter, err) && check_shrinkage(promoter, unseen, err) &&
-           (!table->history || save_history(promoter, err)) && can_swap(promoter, &swap, err) &&
-           (swap ? db_run(store->db, err, "DROP TABLE \"%w\"", table->name) &&
-                       rename_staging(promoter, &deletions, err)
-                 : apply_changes(promoter, err)) &&
-           db_run(store->db, err, "DROP TABLE _pawl_doomed");
-}
-
-bool apply_rows(struct promoter *promoter, struct error *err)
-{
-    return promoter->store->collection->exists ? merge_staging(promoter, err)
-                                               : adopt_staging(promoter, err);
+    /* With no table yet there is nothing of the user's to keep, so staging becomes it. */
+    if (!promotion->destination->exists)
+        return rename_staging(promotion, err);
+    return check_columns_are_ours(promotion, err) && doom_deleted_records(promotion, err) &&
+           apply_recount(promotion, promotion->counts.deleted, err) &&
+           (table->mode != MODE_REPLACE || claims_forget_doomed(promotion, err)) &&
+           (!table->history || save_history(promotion, err)) && can_swap(promotion, &swap, err) &&
+           (swap ? db_run(promotion->db, err, "DROP TABLE \"%w\"", table->name) &&
+                       rename_staging(promotion, err)
+                 : changes_apply(promotion, way, err));
 }

@@ -17,13 +17,14 @@ void retype_done(struct retype *retype)
     free(retype->changes);
 }
 
-void retype_add(struct retype *retype, int position, const char *from, const char *to, bool key)
+void retype_add(struct retype *retype, int position, const char *from, const char *to,
+                bool converts)
 {
     retype->changes = memory_resize(retype->changes, retype->count + 1, sizeof(struct type_change));
     retype->changes[retype->count++] = (struct type_change){position, strlen(from), to};
 
     /* A REAL column stores 2.0 as 2, and relies on its type to give it back. */
-    retype->rebuild |= key || (sqlite3_stricmp(from, "REAL") == 0 && !*to);
+    retype->rebuild |= converts || (sqlite3_stricmp(from, "REAL") == 0 && !*to);
 }
 
 static const char *past(const char *sql, const char *closer)
@@ -84,18 +85,6 @@ static void edit_definition(const char *sql, const struct retype *retype, struct
     }
 }
 
-/* Adds the first value of each row, as text. */
-static bool collect(sqlite3_stmt *query, struct buffer *out, struct error *err)
-{
-    while (query && db_next(query))
-        buffer_add(out, db_text(query, 0));
-
-    bool finished = query && db_finish(query, err);
-
-    sqlite3_finalize(query);
-    return finished;
-}
-
 static bool edit_in_place(sqlite3 *db, const char *table, const char *definition, struct error *err)
 {
     int64_t version = 0;
@@ -124,15 +113,17 @@ static bool rebuild(sqlite3 *db, const char *table, const char *definition, stru
     AUTO(buffer_done) struct buffer columns = {0};
     AUTO(buffer_done) struct buffer dependents = {0};
 
-    return collect(db_prepare(db, err,
-                              "SELECT printf(', \"%%w\"', name) FROM pragma_table_info(%Q, 'main')",
-                              table),
-                   &columns, err) &&
-           collect(db_prepare(db, err,
-                              "SELECT sql || char(10) || ';' FROM sqlite_schema WHERE tbl_name = %Q"
-                              " COLLATE NOCASE AND type IN ('index', 'trigger') AND sql NOT NULL",
-                              table),
-                   &dependents, err) &&
+    return db_collect(
+               db_prepare(db, err,
+                          "SELECT printf(', \"%%w\"', name) FROM pragma_table_info(%Q, 'main')",
+                          table),
+               &columns, err) &&
+           db_collect(
+               db_prepare(db, err,
+                          "SELECT sql || char(10) || ';' FROM sqlite_schema WHERE tbl_name = %Q"
+                          " COLLATE NOCASE AND type IN ('index', 'trigger') AND sql NOT NULL",
+                          table),
+               &dependents, err) &&
            db_run(db, err,
                   "ALTER TABLE \"%w\" RENAME TO _pawl_rebuild;"
                   "%s;"
@@ -149,11 +140,11 @@ bool retype_apply(sqlite3 *db, const char *table, const struct retype *retype, s
 
     if (retype->count == 0)
         return true;
-    if (!collect(db_prepare(db, err,
-                            "SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = %Q"
-                            " COLLATE NOCASE",
-                            table),
-                 &old, err))
+    if (!db_collect(db_prepare(db, err,
+                               "SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = %Q"
+                               " COLLATE NOCASE",
+                               table),
+                    &old, err))
         return false;
     edit_definition(buffer_string(&old), retype, &edited);
     return retype->rebuild ? rebuild(db, table, buffer_string(&edited), err)

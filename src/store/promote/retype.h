@@ -12,9 +12,10 @@ struct retype {
 
 void retype_done(struct retype *retype);
 
-/* Call in order of position. The column's values must all suit the new type as they are, except
- * in a key, which may go from INTEGER to TEXT. Borrows to. */
-void retype_add(struct retype *retype, int position, const char *from, const char *to, bool key);
+/* Call in order of position. Unless converts is set, the column's values must all suit the new
+ * type as they are. Borrows to. */
+void retype_add(struct retype *retype, int position, const char *from, const char *to,
+                bool converts);
 
 /* Inside a transaction. Keeps the table's other columns, constraints, rowids, indexes and
  * triggers, and the views that use it. */

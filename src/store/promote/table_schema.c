@@ -6,6 +6,7 @@ enum { MAX_OWN_COLUMNS = 8 };
 
 struct wanted_column {
     const char *name, *type;
+    const char *recorded_type; /* the one that pawl last gave it */
     bool key, found;
 };
 
@@ -14,33 +15,43 @@ struct wanted {
     size_t count;
 };
 
-static void want(struct wanted *wanted, const char *name, const char *type, bool key)
+static void want(struct wanted *wanted, const char *name, const char *type)
 {
-    wanted->list[wanted->count++] = (struct wanted_column){name, type, key, false};
+    wanted->list[wanted->count++] = (struct wanted_column){name, type, type, false, false};
 }
 
-static void list_wanted(const struct collection *collection, enum table_role role,
-                        struct wanted *wanted)
+static void want_field(struct wanted *wanted, const struct destination *destination, size_t field,
+                       enum table_role role, bool is_staging)
 {
-    for (size_t i = 0; i < collection->columns.count; i++) {
-        bool key = i < collection->fields.key_count;
+    bool key = field < destination->fields.key_count;
 
-        if (collection->columns.of[i].name && i != collection->fields.raw)
-            want(wanted, collection->columns.of[i].name,
-                 key || role != ROLE_STAGING ? columns_type(collection, i) : "", key);
+    wanted->list[wanted->count++] = (struct wanted_column){
+        .name = destination->columns.of[field].name,
+        .type = key || role != ROLE_STAGING ? columns_type(destination, field, true) : "",
+        .recorded_type = is_staging ? "" : columns_type(destination, field, false),
+        .key = key,
+    };
+}
+
+static void list_wanted(const struct destination *destination, const char *table,
+                        enum table_role role, struct wanted *wanted)
+{
+    for (size_t i = 0; i < destination->columns.count; i++) {
+        if (destination->columns.of[i].name && i != destination->fields.raw)
+            want_field(wanted, destination, i, role, table == destination->staging_name);
     }
-    want(wanted, "_first_seen_at", "TEXT", false);
-    want(wanted, "_fetched_at", "TEXT", false);
-    want(wanted, "_round", "INTEGER", false);
-    if (columns_has_hash(collection))
-        want(wanted, "_hash", "INTEGER", false);
-    want(wanted, "_raw", "TEXT", false);
+    want(wanted, "_first_seen_at", "TEXT");
+    want(wanted, "_fetched_at", "TEXT");
+    want(wanted, "_round", "INTEGER");
+    if (columns_has_hash(destination))
+        want(wanted, "_hash", "INTEGER");
+    want(wanted, "_raw", "TEXT");
     if (role == ROLE_HISTORY) {
-        want(wanted, "_valid_from", "TEXT", false);
-        want(wanted, "_valid_to", "TEXT", false);
-        want(wanted, "_to_round", "INTEGER", false);
-    } else if (collection->has_items) {
-        want(wanted, "_item", "TEXT", false);
+        want(wanted, "_valid_from", "TEXT");
+        want(wanted, "_valid_to", "TEXT");
+        want(wanted, "_to_round", "INTEGER");
+    } else if (destination->has_items) {
+        want(wanted, "_item", "TEXT");
     }
 }
 
@@ -50,7 +61,7 @@ static void add_definition(const struct wanted_column *column, struct buffer *sq
               column->key ? " NOT NULL" : "");
 }
 
-static bool create(sqlite3 *db, const struct collection *collection, const char *table,
+static bool create(sqlite3 *db, const struct destination *destination, const char *table,
                    const struct wanted *wanted, enum table_role role, struct error *err)
 {
     AUTO(buffer_done) struct buffer columns = {0};
@@ -60,7 +71,7 @@ static bool create(sqlite3 *db, const struct collection *collection, const char 
         buffer_add_string(&columns, i > 0 ? ",\n  " : "\n  ");
         add_definition(&wanted->list[i], &columns);
     }
-    columns_add_keys(collection, "\"%w\"", ", ", &keys);
+    columns_add_keys(destination, "\"%w\"", ", ", &keys);
     if (role != ROLE_HISTORY)
         return db_run(db, err, "CREATE TABLE \"%w\" (%s,\n  PRIMARY KEY (%s)\n)", table,
                       columns.data, keys.data);
@@ -89,26 +100,29 @@ static bool compare(sqlite3 *db, const char *table, struct wanted *wanted, struc
             if (column->found || sqlite3_stricmp(column->name, name) != 0)
                 continue;
             column->found = true;
+
+            /* Under a type that someone else gave it, pawl cannot know what the column holds. */
             if (sqlite3_stricmp(column->type, type) != 0)
-                retype_add(retype, sqlite3_column_int(query, 0), type, column->type, column->key);
+                retype_add(retype, sqlite3_column_int(query, 0), type, column->type,
+                           column->key || sqlite3_stricmp(column->recorded_type, type) != 0);
             break;
         }
     }
     return query && db_finish(query, err);
 }
 
-bool table_schema_apply(sqlite3 *db, const struct collection *collection, const char *table,
+bool table_schema_apply(sqlite3 *db, const struct destination *destination, const char *table,
                         enum table_role role, struct error *err)
 {
     struct wanted wanted = {0};
     AUTO(retype_done) struct retype retype = {0};
     bool exists = false;
 
-    list_wanted(collection, role, &wanted);
+    list_wanted(destination, table, role, &wanted);
     if (!compare(db, table, &wanted, &retype, &exists, err))
         return false;
     if (!exists)
-        return create(db, collection, table, &wanted, role, err);
+        return create(db, destination, table, &wanted, role, err);
     if (!retype_apply(db, table, &retype, err))
         return false;
     for (size_t i = 0; i < wanted.count; i++) {
@@ -124,10 +138,9 @@ bool table_schema_apply(sqlite3 *db, const struct collection *collection, const 
 }
 
 /* Adds the index's name to kept, a list of SQL strings. */
-static bool create_index(struct store *store, struct names columns, struct buffer *kept,
-                         struct error *err)
+static bool create_index(sqlite3 *db, const char *table, const struct log *log,
+                         struct names columns, struct buffer *kept, struct error *err)
 {
-    const char *table = store->collection->table->name;
     AUTO(buffer_done) struct buffer name = {0};
     AUTO(buffer_done) struct buffer list = {0};
 
@@ -135,13 +148,13 @@ static bool create_index(struct store *store, struct names columns, struct buffe
         int64_t exists = 0;
 
         if (!db_integer(
-                store->db, &exists, err,
+                db, &exists, err,
                 "SELECT 1 FROM pragma_table_xinfo(%Q, 'main') WHERE name = %Q COLLATE NOCASE",
                 table, columns.names[i]))
             return false;
         if (!exists) {
-            log_say(store->options.log, PAWL_LOG_WARNING,
-                    "no index on \"%s\" yet: no record has had that field", columns.names[i]);
+            log_say(log, PAWL_LOG_WARNING, "no index on \"%s\" yet: no record has had that field",
+                    columns.names[i]);
             return true;
         }
         db_format(&list, "%s\"%w\"", i > 0 ? ", " : "", columns.names[i]);
@@ -150,33 +163,65 @@ static bool create_index(struct store *store, struct names columns, struct buffe
     for (size_t i = 0; i < columns.count; i++)
         buffer_printf(&name, "%s%s", columns.names[i], i + 1 < columns.count ? ", " : ")");
     db_format(kept, ", %Q", name.data);
-    return db_run(store->db, err, "CREATE INDEX IF NOT EXISTS \"%w\" ON \"%w\" (%s)", name.data,
-                  table, list.data);
+    return db_run(db, err, "CREATE INDEX IF NOT EXISTS \"%w\" ON \"%w\" (%s)", name.data, table,
+                  list.data);
 }
 
-bool table_schema_indexes(struct store *store, struct error *err)
+bool table_schema_indexes(sqlite3 *db, const struct destination *destination, const struct log *log,
+                          struct error *err)
 {
-    static const char *const item[] = {"_item"};
-    const struct table *table = store->collection->table;
+    const struct table *table = destination->table;
     AUTO(buffer_done) struct buffer kept = {0};
     AUTO(buffer_done) struct buffer drops = {0};
 
     for (size_t i = 0; i < table->index_count; i++) {
-        if (!create_index(store, table->indexes[i], &kept, err))
+        if (!create_index(db, table->name, log, table->indexes[i], &kept, err))
             return false;
     }
-    if (store->collection->has_items && table->for_each->only_changed &&
-        !create_index(store, (struct names){item, 1}, &kept, err))
-        return false;
 
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *query =
-        db_prepare(store->db, err,
+        db_prepare(db, err,
                    "SELECT name FROM pragma_index_list(%Q, 'main') WHERE name GLOB"
                    " '_pawl_index *' AND name COLLATE NOCASE NOT IN (''%s)",
                    table->name, buffer_string(&kept));
 
     while (query && db_next(query))
         db_format(&drops, "DROP INDEX \"%w\";", db_text(query, 0).data);
-    return query && db_finish(query, err) && db_run(store->db, err, "%s;", buffer_string(&drops));
+    return query && db_finish(query, err) && db_run(db, err, "%s;", buffer_string(&drops));
+}
+
+static bool check_key_is_unique(sqlite3 *db, const struct destination *destination,
+                                struct error *err)
+{
+    AUTO(buffer_done) struct buffer keys = {0};
+
+    columns_add_keys(destination, "\"%w\"", ", ", &keys);
+
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *upsert =
+        db_prepare(db, err, "INSERT INTO \"%w\" (_rowid_) VALUES (0) ON CONFLICT (%s) DO NOTHING",
+                   destination->table->name, buffer_string(&keys));
+
+    if (upsert || sqlite3_errcode(db) != SQLITE_ERROR)
+        return upsert != NULL;
+    return error_set(err, PAWL_STORAGE,
+                     "the table has been changed so that pawl cannot write to it (%s). It needs "
+                     "rowids, and %s as its primary key. Rebuild it so, or drop it and it is "
+                     "collected again",
+                     sqlite3_errmsg(db), buffer_string(&keys));
+}
+
+bool table_schema_inspect(sqlite3 *db, const struct destination *destination,
+                          struct changed_column *changed, struct error *err)
+{
+    for (size_t i = 0; i < destination->columns.count && !changed->name; i++) {
+        const struct stored_column *column = &destination->columns.of[i];
+
+        if (column->kinds != 0 &&
+            (!column->in_table ||
+             sqlite3_stricmp(column->declared_type, columns_type(destination, i, false)) != 0))
+            *changed = (struct changed_column){column->name, column->in_table};
+    }
+    return check_key_is_unique(db, destination, err);
 }

@@ -1,5 +1,6 @@
 /* Opening a database to read, and users' queries. */
 #include "base/memory.h"
+#include "store/format.h"
 #include "store/read/reader_private.h"
 
 #include <errno.h>
@@ -32,7 +33,6 @@ static bool connect_to(struct store_reader *reader, struct error *err)
 bool reader_open(const char *path, struct store_reader **result, struct error *err)
 {
     AUTO(reader_close_at) struct store_reader *reader = memory_zeroed(sizeof(*reader));
-    int64_t format = 0;
 
     *result = NULL;
     reader->path = realpath(path, NULL);
@@ -47,16 +47,16 @@ bool reader_open(const char *path, struct store_reader **result, struct error *e
      * for a killed one. */
     reader->locked = store_is_locked(path);
     if (!connect_to(reader, err) || !db_run(reader->db, err, "BEGIN") ||
-        !store_read_format(reader->db, &format, err))
+        !format_read(reader->db, &reader->format, err))
         return error_wrap(err, "%s", path);
     reader->locked |= store_is_locked(path);
-    reader->ours = format > 0;
     *result = TAKE(reader);
     return true;
 }
 
 void reader_close(struct store_reader *reader)
 {
+    sqlite3_close(reader->migrated);
     sqlite3_close(reader->db);
     free(reader->path);
     free(reader->wal_path);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/host_state.h"
 #include "base/value.h"
+#include "store/state/ledger.h"
 
 struct store_reader;
 
@@ -25,29 +26,33 @@ struct row_visitor {
 MUST_USE bool reader_query(struct store_reader *reader, const char *sql,
                            const struct row_visitor *visitor, struct error *err);
 
-enum { STATUS_RUNS = 20 };
+enum { STATUS_RUNS = 20, STATUS_DEBTS = 20 };
 
 /* A row of _pawl_runs. Times are instants, 0 for none. */
 struct run_record {
     int64_t started_at, ended_at;
     const char *outcome; /* running, done, paused, failed or killed */
-    int exit_code;       /* 0 unless it has ended */
-    int64_t pages, records, requests, retries, inserted, updated, unchanged, deleted;
-    int64_t rejected, skipped;
-    const char *error; /* NULL if none */
+    int64_t exit_code;   /* 0 unless it has ended */
+    struct pawl_counts counts;
+    const char *error, *warning; /* NULL if none */
 };
 
 struct table_status {
     const char *name;
     int64_t rows, round;
-    int64_t collected_at;      /* the last promotion; 0 if there was none */
-    const struct value *since; /* the table's own mark; NULL if none */
+    int64_t promoted_at;  /* 0 if it never was */
+    int64_t collected_at; /* since when its oldest data has not been checked; 0 for no data */
+    const char *bookmark; /* the table's own, as JSON; NULL if none */
 
     struct {
         int64_t started_at; /* 0 if no round is unfinished */
         int64_t staged, walks, walks_ended;
         int64_t total; /* the server's count, if there is one walk; else negative */
     } unfinished;
+
+    int64_t owed;
+    struct debt debts[STATUS_DEBTS]; /* the oldest first */
+    size_t debt_count;
 
     struct run_record runs[STATUS_RUNS]; /* the latest first */
     size_t run_count;

@@ -6,9 +6,10 @@
 
 struct store_reader {
     sqlite3 *db;
+    sqlite3 *migrated; /* pawl's own tables in the newest format; NULL until they are needed */
+    int64_t format;
     char *path, *wal_path, *uri;
     bool unguarded; /* read without SQLite's locks */
-    bool ours;      /* pawl has used it */
     bool locked;    /* by a run */
 };
 

@@ -1,97 +1,103 @@
 /* What pawl's own tables say about a table's health. */
 #include "base/clock.h"
-#include "base/instant.h"
-#include "base/json.h"
+#include "store/counts.h"
+#include "store/format.h"
 #include "store/read/reader_private.h"
 
-/* Only the newest run can be alive. */
-#define RUN_COLUMNS \
-    "started_at, ended_at, iif(outcome = 'running' AND NOT (%d AND id = (SELECT max(id) FROM" \
-    " _pawl_runs)), 'killed', outcome), exit_code, error, pages, records, requests, retries," \
-    " inserted, updated, unchanged, deleted, rejected, skipped"
+#define RUN_COUNT(name) MEMBER_AS(struct run_record, counts.name, #name),
 
-static int64_t instant_at(sqlite3_stmt *query, int column)
-{
-    struct text text = db_text(query, column);
-    int64_t instant = 0;
+/* Only the newest run can be alive, and ?2 says whether one is. */
+static const struct member RUN_MEMBERS[] = {
+    TIME_MEMBER(struct run_record, started_at),
+    TIME_MEMBER(struct run_record, ended_at),
+    MEMBER_AS(struct run_record, outcome,
+              "iif(outcome = 'running' AND NOT (?2 AND id = (SELECT max(id) FROM _pawl_runs)),"
+              " 'killed', outcome)"),
+    MEMBER(struct run_record, exit_code),
+    MEMBER(struct run_record, error),
+    MEMBER(struct run_record, warning),
+    RUN_COUNTS(RUN_COUNT){0},
+};
 
-    return text.data && instant_parse(text, &instant) ? instant : 0;
-}
-
-static void read_run(struct arena *arena, sqlite3_stmt *query, struct run_record *run)
-{
-    int64_t *counts[] = {&run->pages,    &run->records, &run->requests,  &run->retries,
-                         &run->inserted, &run->updated, &run->unchanged, &run->deleted,
-                         &run->rejected, &run->skipped};
-
-    run->started_at = instant_at(query, 0);
-    run->ended_at = instant_at(query, 1);
-    run->outcome = db_copy_string(arena, query, 2);
-    run->exit_code = sqlite3_column_int(query, 3);
-    run->error = db_copy_string(arena, query, 4);
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] = sqlite3_column_int64(query, 5 + (int)i);
-}
-
-/* Reads up to *count of the latest runs for which the SQL condition holds, and sets *count. */
-static bool read_runs(struct store_reader *reader, const char *table, const char *condition,
-                      struct arena *arena, struct run_record *runs, size_t *count,
-                      struct error *err)
-{
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(reader->db, err,
-                                     "SELECT " RUN_COLUMNS " FROM _pawl_runs"
-                                     " WHERE table_name = %Q AND %s ORDER BY id DESC LIMIT %d",
-                                     reader->locked, table, condition, (int)*count);
-
-    for (*count = 0; query && db_next(query);)
-        read_run(arena, query, &runs[(*count)++]);
-    return query && reader_finish(reader, query, err);
-}
-
-static bool read_summary(struct store_reader *reader, struct arena *arena,
-                         struct table_status *status, struct error *err)
-{
-    struct error not_json;
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(
-        reader->db, err,
-        "SELECT rows, round, promoted_at, m.mark, started_at, staged, walks, walks_ended,"
-        " iif(walks = 1, w.total, -1) FROM _pawl_tables"
-        " LEFT JOIN _pawl_marks m ON m.table_name = name AND item = ''"
-        " LEFT JOIN _pawl_rounds r ON r.table_name = name"
-        " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 WHERE name = %Q",
-        status->name);
-
-    if (query && db_next(query)) {
-        const char *mark = db_copy_string(arena, query, 3);
-
-        status->rows = sqlite3_column_int64(query, 0);
-        status->round = sqlite3_column_int64(query, 1);
-        status->collected_at = instant_at(query, 2);
-        status->since = mark ? json_parse(arena, text_of(mark), JSON_WHOLE, &not_json) : NULL;
-        status->unfinished.started_at = instant_at(query, 4);
-        status->unfinished.staged = sqlite3_column_int64(query, 5);
-        status->unfinished.walks = sqlite3_column_int64(query, 6);
-        status->unfinished.walks_ended = sqlite3_column_int64(query, 7);
-        status->unfinished.total = sqlite3_column_int64(query, 8);
+#define STATUS(name, sql) MEMBER_AS(struct table_status, name, sql)
+#define STATUS_TIME(name, sql) \
+    { \
+        sql, offsetof(struct table_status, name), MEMBER_TIME, NULL \
     }
-    return query && reader_finish(reader, query, err);
+
+static const struct member SUMMARY_MEMBERS[] = {
+    STATUS(rows, "rows"),
+    STATUS(round, "round"),
+    STATUS_TIME(promoted_at, "promoted_at"),
+    STATUS_TIME(collected_at, "min(collected_at, coalesce(oldest, collected_at))"),
+    STATUS(bookmark, "i.bookmark"),
+    STATUS_TIME(unfinished.started_at, "started_at"),
+    STATUS(unfinished.staged, "staged"),
+    STATUS(unfinished.walks, "walks"),
+    STATUS(unfinished.walks_ended, "walks_ended"),
+    STATUS(unfinished.total, "iif(walks = 1, w.total, -1)"),
+    STATUS(owed, "owed"),
+    {0},
+};
+
+/* One table's status being read. */
+struct inquiry {
+    struct store_reader *reader;
+    struct statements statements;
+    struct arena *arena;
+};
+
+static void inquiry_done(struct inquiry *inquiry)
+{
+    statements_done(&inquiry->statements);
 }
+
+/* Reads up to *count rows into an array of objects of that size, and sets *count. */
+static bool read_rows(struct inquiry *inquiry, const char *sql, const struct member *members,
+                      void *objects, size_t size, size_t *count, struct error *err)
+{
+    sqlite3_stmt *query = statements_get(&inquiry->statements, sql, members,
+                                         PARAMETERS(INTEGER(inquiry->reader->locked)), err);
+    size_t room = *count;
+
+    for (*count = 0; query && *count < room && db_next(query); ++*count)
+        members_read(query, members, inquiry->arena, (char *)objects + *count * size);
+    return query && reader_finish(inquiry->reader, query, err);
+}
+
+#define SELECT_RUNS "SELECT %s FROM _pawl_runs WHERE table_name = ?1"
 
 bool reader_table_status(struct store_reader *reader, const char *name, struct arena *arena,
                          struct table_status *status, struct error *err)
 {
-    size_t failures = 1;
-
     *status = (struct table_status){.name = name};
-    if (!reader || !reader->ours)
+    if (!reader || reader->format == 0)
         return true;
+    if (reader->format < FORMAT_NEWEST && !reader->migrated &&
+        !format_copy_as_newest(reader->db, reader->format, &reader->migrated, err))
+        return false;
+
+    AUTO(inquiry_done)
+    struct inquiry inquiry = {
+        reader, {.db = reader->migrated ? reader->migrated : reader->db, .table = name}, arena};
+
     status->run_count = STATUS_RUNS;
-    return read_summary(reader, arena, status, err) &&
-           read_runs(reader, name, "true", arena, status->runs, &status->run_count, err) &&
-           read_runs(reader, name, "outcome = 'failed'", arena, &status->last_failure, &failures,
-                     err);
+    status->debt_count = STATUS_DEBTS;
+    return read_rows(&inquiry,
+                     "SELECT %s FROM _pawl_tables, (SELECT count(*) AS owed,"
+                     " min(collected_at) AS oldest FROM _pawl_owed WHERE table_name = ?1)"
+                     " LEFT JOIN _pawl_items i ON i.table_name = name AND item = ''"
+                     " LEFT JOIN _pawl_rounds r ON r.table_name = name"
+                     " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 WHERE name = ?1",
+                     SUMMARY_MEMBERS, status, 0, &(size_t){1}, err) &&
+           read_rows(&inquiry, SELECT_RUNS " ORDER BY id DESC", RUN_MEMBERS, status->runs,
+                     sizeof(struct run_record), &status->run_count, err) &&
+           read_rows(&inquiry, SELECT_RUNS " AND outcome = 'failed' ORDER BY id DESC", RUN_MEMBERS,
+                     &status->last_failure, 0, &(size_t){1}, err) &&
+           read_rows(&inquiry,
+                     "SELECT %s FROM _pawl_owed WHERE table_name = ?1"
+                     " ORDER BY since, item, window_from LIMIT 100",
+                     DEBT_MEMBERS, status->debts, sizeof(struct debt), &status->debt_count, err);
 }
 
 bool reader_waits(struct store_reader *reader, struct arena *arena,
@@ -100,7 +106,7 @@ bool reader_waits(struct store_reader *reader, struct arena *arena,
     struct host_state *waits = NULL;
 
     *count = 0;
-    if (!reader || !reader->ours)
+    if (!reader || reader->format == 0)
         return true;
 
     AUTO(sqlite3_finalize_at)

@@ -1,50 +1,44 @@
 #include "store/stage/columns.h"
 
-#include "store/private.h"
+#include "store/destination.h"
+
+enum { SAMPLE_ROWS = 500 };
 
 struct taken_name {
-    const char *name;
+    const char *name, *type;
     struct taken_name *next;
 };
 
-static const char *const OWN_NAMES[] = {
-    "_first_seen_at", "_fetched_at", "_round",    "_hash",     "_raw",
-    "_item",          "_valid_from", "_valid_to", "_to_round", "_rowid_",
-};
-
-static bool is_in_table(const struct columns *columns, const char *name)
+/* NULL if the table has no such column. */
+static const char *type_in_table(const struct columns *columns, const char *name)
 {
     for (const struct taken_name *taken = columns->taken; taken; taken = taken->next) {
         if (sqlite3_stricmp(taken->name, name) == 0)
-            return true;
+            return taken->type;
     }
-    return false;
+    return NULL;
 }
 
 static bool is_free(const struct columns *columns, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(OWN_NAMES); i++) {
-        if (sqlite3_stricmp(OWN_NAMES[i], name) == 0)
-            return false;
-    }
     for (size_t i = 0; i < columns->count; i++) {
         if (columns->of[i].name && sqlite3_stricmp(columns->of[i].name, name) == 0)
             return false;
     }
-    return !is_in_table(columns, name);
+    return !column_name_is_reserved(name) && !type_in_table(columns, name);
 }
 
-static const char *choose_name(struct collection *collection, size_t number)
+static const char *choose_name(struct destination *destination, size_t number)
 {
-    struct columns *columns = &collection->columns;
-    const struct field *field = &collection->fields.list[number];
+    struct columns *columns = &destination->columns;
+    const struct field *field = &destination->fields.list[number];
     AUTO(buffer_done) struct buffer name = {0};
 
-    if (number == collection->fields.raw || number < collection->fields.first_column)
+    if (number == destination->fields.raw || number < destination->fields.first_column)
         return field->name.data;
     buffer_add(&name, field->name.length > 0 ? field->name : TEXT("_"));
     for (size_t i = 0; i < name.length; i++) {
-        if ((unsigned char)name.data[i] < ' ')
+        if (!column_name_may_hold(name.data[i]))
             name.data[i] = '_';
     }
 
@@ -57,18 +51,18 @@ static const char *choose_name(struct collection *collection, size_t number)
     return arena_copy(&columns->arena, buffer_text(&name)).data;
 }
 
-static bool load_taken_names(sqlite3 *db, struct collection *collection, struct error *err)
+static bool load_taken_names(sqlite3 *db, struct destination *destination, struct error *err)
 {
-    struct columns *columns = &collection->columns;
+    struct columns *columns = &destination->columns;
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(db, err, "SELECT name FROM pragma_table_xinfo(%Q, 'main')",
-                                     collection->table->name);
+    sqlite3_stmt *query = db_prepare(
+        db, err, "SELECT name, type FROM pragma_table_xinfo(%Q, 'main')", destination->table->name);
 
     while (query && db_next(query)) {
         struct taken_name *taken = ARENA_NEW(&columns->arena, struct taken_name, 1);
 
-        *taken = (struct taken_name){arena_copy(&columns->arena, db_text(query, 0)).data,
-                                     columns->taken};
+        *taken = (struct taken_name){db_copy_string(&columns->arena, query, 0),
+                                     db_copy_string(&columns->arena, query, 1), columns->taken};
         columns->taken = taken;
     }
     return query && db_finish(query, err);
@@ -84,56 +78,58 @@ static int find_field(const struct fields *fields, size_t count, struct text nam
     return -1;
 }
 
-bool columns_load(sqlite3 *db, struct collection *collection, bool add_fields, struct error *err)
+bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields, struct error *err)
 {
-    struct columns *columns = &collection->columns;
+    struct columns *columns = &destination->columns;
     size_t known = columns->count;
 
     arena_done(&columns->arena);
     memset(columns, 0, sizeof(*columns));
-    if (!load_taken_names(db, collection, err))
+    if (!load_taken_names(db, destination, err))
         return false;
 
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *query = db_prepare(db, err,
                                      "SELECT field, shadowed, column_name, kinds, staged_kinds"
                                      " FROM _pawl_columns WHERE table_name = %Q ORDER BY rowid",
-                                     collection->table->name);
+                                     destination->table->name);
 
     while (query && db_next(query)) {
         struct text name = db_text(query, 0);
         bool shadowed = sqlite3_column_int(query, 1);
-        int field = add_fields ? fields_number(&collection->fields, name, shadowed)
-                               : find_field(&collection->fields, known, name, shadowed);
+        const char *type = type_in_table(columns, db_text(query, 2).data);
+        int field = add_fields ? fields_number(&destination->fields, name, shadowed)
+                               : find_field(&destination->fields, known, name, shadowed);
 
         if (field < 0)
             return error_set(err, PAWL_BAD_CONFIG,
                              "the table already has the limit of %d columns, so \"columns\" "
                              "cannot add one",
-                             FIELDS_MAX);
+                             COLUMNS_MAX);
         columns->of[field] = (struct stored_column){
             .name = arena_copy(&columns->arena, db_text(query, 2)).data,
             .kinds = (unsigned)sqlite3_column_int(query, 3),
             .staged_kinds = (unsigned)sqlite3_column_int(query, 4),
-            .in_table = is_in_table(columns, db_text(query, 2).data),
+            .in_table = type != NULL,
+            .declared_type = type,
         };
         columns->count = MAX(columns->count, (size_t)field + 1);
     }
     return query && db_finish(query, err);
 }
 
-static bool save_column(sqlite3 *db, const struct collection *collection, size_t number,
+static bool save_column(sqlite3 *db, const struct destination *destination, size_t number,
                         struct error *err)
 {
-    const struct field *field = &collection->fields.list[number];
-    const struct stored_column *column = &collection->columns.of[number];
+    const struct field *field = &destination->fields.list[number];
+    const struct stored_column *column = &destination->columns.of[number];
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *save = db_prepare(
         db, err,
         "INSERT INTO _pawl_columns (table_name, field, shadowed, column_name, staged_kinds)"
         " VALUES (%Q, ?, %d, %Q, %d) ON CONFLICT DO UPDATE SET staged_kinds = "
         "excluded.staged_kinds",
-        collection->table->name, field->shadowed, column->name, column->staged_kinds);
+        destination->table->name, field->shadowed, column->name, column->staged_kinds);
 
     if (!save)
         return false;
@@ -150,15 +146,16 @@ static unsigned resolve_digits(unsigned kinds, unsigned known)
            ((kinds | known) & KIND_INTEGER ? KIND_INTEGER : KIND_TEXT);
 }
 
-bool columns_note(sqlite3 *db, struct collection *collection, const uint8_t *kinds, bool *reshaped,
-                  struct error *err)
+bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *kinds,
+                  bool *reshaped, struct error *err)
 {
-    struct columns *columns = &collection->columns;
-    const struct fields *fields = &collection->fields;
+    struct columns *columns = &destination->columns;
+    const struct fields *fields = &destination->fields;
 
     for (size_t i = 0; i < FIELDS_CAPACITY; i++) {
         /* The job's columns and _raw are there whatever the records hold. */
-        unsigned seen = (kinds ? kinds[i] : 0) | (i <= fields->raw ? KIND_NULL : 0);
+        unsigned seen =
+            (kinds && kinds[i] ? kinds[i] | KIND_SEEN : 0) | (i <= fields->raw ? KIND_NULL : 0);
 
         if (!seen)
             continue;
@@ -169,25 +166,26 @@ bool columns_note(sqlite3 *db, struct collection *collection, const uint8_t *kin
 
         if (!news)
             continue;
-        *reshaped |= !column->name || i < fields->key_count;
+        *reshaped |= !column->name || (i < fields->key_count && news != KIND_SEEN);
         if (!column->name)
-            column->name = choose_name(collection, i);
+            column->name = choose_name(destination, i);
         column->staged_kinds |= news;
         columns->count = MAX(columns->count, i + 1);
-        if (!save_column(db, collection, i, err))
+        if (!save_column(db, destination, i, err))
             return false;
     }
     return true;
 }
 
-const char *columns_type(const struct collection *collection, size_t field)
+const char *columns_type(const struct destination *destination, size_t field, bool staged)
 {
-    const struct stored_column *column = &collection->columns.of[field];
-    unsigned kinds = (column->kinds | column->staged_kinds) & ~(unsigned)KIND_NULL;
+    const struct stored_column *column = &destination->columns.of[field];
+    unsigned kinds =
+        (column->kinds | (staged ? column->staged_kinds : 0)) & ~(unsigned)(KIND_NULL | KIND_SEEN);
 
-    if (field == collection->fields.raw || field < collection->fields.first_column)
+    if (field == destination->fields.raw || field < destination->fields.first_column)
         return "TEXT";
-    if (field < collection->fields.key_count)
+    if (field < destination->fields.key_count)
         return kinds & KIND_TEXT ? "TEXT" : "INTEGER";
     switch (kinds) {
     case KIND_INTEGER:
@@ -203,9 +201,32 @@ const char *columns_type(const struct collection *collection, size_t field)
     }
 }
 
-bool columns_has_hash(const struct collection *collection)
+bool columns_sample(sqlite3 *db, const struct destination *destination,
+                    struct column_sample *sample, struct error *err)
 {
-    return collection->table->key_count > 0;
+    const struct columns *columns = &destination->columns;
+    AUTO(buffer_done) struct buffer counts = {0};
+
+    for (size_t i = 0; i < columns->count; i++)
+        db_format(&counts, columns->of[i].in_table ? ", count(\"%w\")" : ", 0",
+                  columns->of[i].name);
+
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query = db_prepare(
+        db, err, "SELECT count(*)%s FROM (SELECT * FROM \"%w\" ORDER BY _rowid_ DESC LIMIT %d)",
+        buffer_string(&counts), destination->table->name, SAMPLE_ROWS);
+
+    if (query && db_next(query)) {
+        sample->rows = sqlite3_column_int64(query, 0);
+        for (size_t i = 0; i < columns->count; i++)
+            sample->with_value[i] = sqlite3_column_int64(query, (int)i + 1);
+    }
+    return query && db_finish(query, err);
+}
+
+bool columns_has_hash(const struct destination *destination)
+{
+    return destination->table->key_count > 0;
 }
 
 static void add_each(const struct columns *columns, size_t from, size_t to, const char *pattern,
@@ -222,15 +243,15 @@ static void add_each(const struct columns *columns, size_t from, size_t to, cons
     }
 }
 
-void columns_add_keys(const struct collection *collection, const char *pattern,
+void columns_add_keys(const struct destination *destination, const char *pattern,
                       const char *separator, struct buffer *sql)
 {
-    add_each(&collection->columns, 0, collection->fields.key_count, pattern, separator, sql);
+    add_each(&destination->columns, 0, destination->fields.key_count, pattern, separator, sql);
 }
 
-void columns_add_values(const struct collection *collection, const char *pattern,
+void columns_add_values(const struct destination *destination, const char *pattern,
                         const char *separator, struct buffer *sql)
 {
-    add_each(&collection->columns, collection->fields.key_count, collection->columns.count, pattern,
-             separator, sql);
+    add_each(&destination->columns, destination->fields.key_count, destination->columns.count,
+             pattern, separator, sql);
 }

@@ -5,12 +5,13 @@
 #include "store/db.h"
 #include "store/stage/rows.h"
 
-struct collection;
+struct destination;
 
 struct stored_column {
     const char *name; /* NULL if the field has no column yet */
     unsigned kinds, staged_kinds;
     bool in_table;
+    const char *declared_type; /* there */
 };
 
 struct columns {
@@ -20,25 +21,35 @@ struct columns {
     struct arena arena;
 };
 
-/* Reads _pawl_columns. With add_fields, it numbers fields that the collection has not met, which
+/* Reads _pawl_columns. With add_fields, it numbers fields that the destination has not met, which
  * only the engine's thread may do; the writer finds them numbered already. */
-MUST_USE bool columns_load(sqlite3 *db, struct collection *collection, bool add_fields,
+MUST_USE bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields,
                            struct error *err);
 
 /* Records what a page's fields hold (kinds may be NULL), and names new columns. Sets *reshaped if
  * staging needs a column more, or a wider key. */
-MUST_USE bool columns_note(sqlite3 *db, struct collection *collection, const uint8_t *kinds,
+MUST_USE bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *kinds,
                            bool *reshaped, struct error *err);
 
-/* The declared type that bends none of the values that the field has held; "" for none. */
-const char *columns_type(const struct collection *collection, size_t field);
+/* The declared type that bends none of the values that the field has held; "" for none. Without
+ * staged, it is the type that the last promotion gave the column. */
+const char *columns_type(const struct destination *destination, size_t field, bool staged);
+
+/* Of the table's latest rows, how many have a value for each field. */
+struct column_sample {
+    int64_t rows;
+    int64_t with_value[FIELDS_CAPACITY];
+};
+
+MUST_USE bool columns_sample(sqlite3 *db, const struct destination *destination,
+                             struct column_sample *sample, struct error *err);
 
 /* Whether a row's _hash is a column apart from its key. */
-bool columns_has_hash(const struct collection *collection);
+bool columns_has_hash(const struct destination *destination);
 
 /* Adds pattern once for each key column, or for each other field's column, with separator
  * between them. pattern is db_format's, and may use the name twice. */
-void columns_add_keys(const struct collection *collection, const char *pattern,
+void columns_add_keys(const struct destination *destination, const char *pattern,
                       const char *separator, struct buffer *sql);
-void columns_add_values(const struct collection *collection, const char *pattern,
+void columns_add_values(const struct destination *destination, const char *pattern,
                         const char *separator, struct buffer *sql);

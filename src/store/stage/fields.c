@@ -16,7 +16,7 @@ void fields_init(struct fields *fields, const struct table *table)
     fields->any_case = table->decoding.header_row;
     fields->first_column = table->key_count == 0;
     fields->key_count = MAX(table->key_count, 1);
-    fields->limit = FIELDS_MAX + 1 + fields->first_column;
+    fields->limit = COLUMNS_MAX + 1 + fields->first_column;
     if (table->key_count == 0)
         reserve(fields, "_hash", NULL);
     for (size_t i = 0; i < table->column_count; i++)
@@ -41,9 +41,9 @@ bool fields_match(const struct fields *fields, size_t number, struct text name, 
 
 int fields_number(struct fields *fields, struct text name, bool shadowed)
 {
-    char lower[FIELD_NAME_MAX];
+    char lower[COLUMN_NAME_MAX];
 
-    if (name.length > FIELD_NAME_MAX)
+    if (name.length > COLUMN_NAME_MAX)
         return -1;
 
     uint64_t hash = text_hash(fields->any_case ? text_lower(name, lower) : name, shadowed);

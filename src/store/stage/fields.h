@@ -2,14 +2,12 @@
  * the list; the writer reads only entries that a queued page has used, which never change. */
 #pragma once
 
+#include "job/column_names.h"
 #include "job/job.h"
 
-/* A record's fields past this many are kept only in _raw. So is one with a longer name. */
-#define FIELDS_MAX 1000
-#define FIELD_NAME_MAX 1024
-
-/* Room for _raw and _hash, which do not count. */
-#define FIELDS_CAPACITY (FIELDS_MAX + 2)
+/* A record's fields past COLUMNS_MAX, and those with too long a name, are kept only in _raw. That
+ * and _hash do not count. */
+#define FIELDS_CAPACITY (COLUMNS_MAX + 2)
 
 struct field {
     struct text name;

@@ -1,31 +1,49 @@
 /* A page on its way into staging: begin it, add its records, then save or abandon it. One page is
- * under way at a time. A large one goes to the writer in slices, so memory stays flat, but is
- * still committed whole or not at all. */
+ * under way at a time, over all rounds. A large one goes to the writer in slices, so memory stays
+ * flat, but is still committed whole or not at all. */
 #pragma once
 
-#include "store/store.h"
+#include "store/state/queue.h"
 
-/* What the engine found in a record. */
+/* A record as the engine's pipeline leaves it. */
 struct page_record {
     const struct value *const *columns; /* for each of the table's columns; NULL if absent */
     const struct value *fields, *whole;
+    const struct value *version; /* a number: of records with one key, the greatest is kept */
     bool deleted;
-    const char *rejected; /* the reason, if it has no key */
+    const char *rejected;  /* the reason, if it is a bad record */
+    bool has_key;          /* so a row with that key stays, even if the record is bad */
+    bool compare;          /* with its row: see struct added_record */
+    bool looks_like_error; /* so if it is a stranger too, its row stays as it is */
+};
+
+struct added_record {
+    uint64_t key_hash;
+
+    /* For a record that was to be compared. Keys and templates do not count as fields. A stranger
+     * has none of the fields that most rows have, and none that its own row has; or if it has no
+     * row, none that any has. */
+    bool is_stranger;
+    int fields_of_row, fields_of_record; /* of a stranger */
 };
 
 /* Borrows walk until the page is saved or abandoned. What is found of secrets in a value is
- * replaced by a placeholder. */
-void store_begin_page(struct store *store, const struct walk_state *walk,
-                      const struct secrets *secrets);
+ * replaced by a placeholder, except in a key. With repeats_show_moves, a key that the walk has
+ * already had in this pass sets its moved. */
+void page_begin(struct store_round *round, const struct walk_state *walk, bool repeats_show_moves,
+                const struct secrets *secrets);
 
-/* Copies the record, and gives a hash of its key. Fails if the writer has, or on cancellation. */
-MUST_USE bool store_add_record(struct store *store, const struct page_record *record,
-                               uint64_t *key_hash, struct error *err);
+/* Copies the record. Fails if the writer has, or on cancellation. */
+MUST_USE bool page_add(struct store_round *round, const struct page_record *record,
+                       struct added_record *added, struct error *err);
 
 /* Queues the page with its walk's state as that is now, and returns once there was room. */
-MUST_USE bool store_save_page(struct store *store, int64_t server_start,
-                              const struct pawl_counts *counts, struct error *err);
-void store_abandon_page(struct store *store);
+MUST_USE bool page_save(struct store_round *round, int64_t server_start,
+                        const struct pawl_counts *counts, struct error *err);
+void page_abandon(struct store_round *round);
+
+/* Whether any record has had a secret replaced. */
+bool page_found_secret(const struct store_round *round);
 
 /* Waits, for at most that long, until no more than one page is uncommitted. */
 void store_catch_up(struct store *store, double seconds);

@@ -1,6 +1,7 @@
 /* Records as SQLite will hold them, packed for the trip to the writer. Private to the store. */
 #pragma once
 
+#include "store/db.h"
 #include "store/stage/fields.h"
 
 /* Stored in _pawl_columns. */
@@ -10,6 +11,7 @@ enum kind {
     KIND_REAL = 4,
     KIND_TEXT = 8,
     KIND_DIGITS = 16, /* a key such as "7", which suits an integer column or a text one */
+    KIND_SEEN = 32,   /* not a kind of value: some record of the unfinished round had the field */
 };
 
 struct cell {
@@ -23,13 +25,15 @@ struct cell {
     };
 };
 
-/* Its first cells are the key. A rejected record has two, the record and the reason. */
+/* Its first cells are the key. A rejected record has two, the record and the reason. A
+ * kept row has only its key, and says that the table's row stays as it is. */
 struct row {
-    enum { ROW_PRESENT, ROW_DELETED, ROW_REJECTED } state;
+    enum { ROW_PRESENT, ROW_DELETED, ROW_REJECTED, ROW_KEPT } state;
     uint32_t cell_count;
     size_t first_cell;
-    uint64_t hash;     /* of its cells that are not null, in any order. Stored as _hash */
-    uint64_t key_hash; /* of its key */
+    uint64_t hash;       /* of its cells that are not null, in any order. Stored as _hash */
+    uint64_t key_hash;   /* of its key */
+    struct cell version; /* its incremental.field as a number, or null */
 };
 
 /* All zero is empty. */
@@ -65,4 +69,18 @@ void rows_end(struct rows *rows, const struct fields *fields);
 static inline struct text cell_text(const struct rows *rows, const struct cell *cell)
 {
     return (struct text){rows->texts.data + cell->offset, cell->length};
+}
+
+/* Borrows rows until the statement has run. */
+static inline void cell_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
+                             const struct cell *cell)
+{
+    if (cell->kind == KIND_INTEGER)
+        sqlite3_bind_int64(statement, parameter, cell->integer);
+    else if (cell->kind == KIND_TEXT)
+        db_bind_text(statement, parameter, cell_text(rows, cell));
+    else if (cell->kind == KIND_REAL)
+        sqlite3_bind_double(statement, parameter, cell->real);
+    else
+        sqlite3_bind_null(statement, parameter);
 }

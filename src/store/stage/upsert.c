@@ -6,7 +6,7 @@
 /* The parameters of an insert: these, then one for each field by its number. */
 enum { AT_FIRST_SEEN = 1, AT_FETCHED, AT_ROUND, AT_HASH, AT_ITEM, AT_FIELDS };
 
-/* The results of a look-up: these, then for a patch one for each field that is not in the key.
+/* The results of a look-up: these, then to patch or repair, one for each field outside the key.
  * For a row of the table, FOUND_CHANGE says that it is stale and has to be written again. */
 enum { FOUND_HASH, FOUND_CHANGE, FOUND_DELETION, FOUND_FIRST_SEEN, FOUND_FIELDS };
 
@@ -16,47 +16,54 @@ struct row_view {
     const struct row *row;
 };
 
+/* A row as it would be staged, and how it stands to the table. */
+struct candidate {
+    struct row_view view;
+    bool in_table, unchanged;
+};
+
 struct upsert {
-    struct collection *collection;
+    struct destination *destination;
     sqlite3_stmt *insert, *replace;
     sqlite3_stmt *insert_key;    /* for an unchanged row, with far fewer parameters to go through */
     sqlite3_stmt *find_in_table; /* NULL if there is no table yet */
-    sqlite3_stmt *find_staged;   /* NULL unless rows are patches */
+    sqlite3_stmt *find_staged;
+    bool patches, repairs;
     bool integer_key[FIELDS_CAPACITY]; /* in the table */
     size_t field_count;
     const struct page *page;
     char fetched_at[INSTANT_ISO_SIZE];
-    struct rows patched;
+    struct rows patched, stored;
 };
 
-static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct collection *collection,
+static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct destination *destination,
                                     const char *conflict, bool key_only, struct error *err)
 {
     AUTO(buffer_done) struct buffer names = {0};
     AUTO(buffer_done) struct buffer values = {0};
-    size_t count = key_only ? collection->fields.key_count : collection->columns.count;
+    size_t count = key_only ? destination->fields.key_count : destination->columns.count;
 
     buffer_add_string(&names, "_first_seen_at, _fetched_at, _round");
     buffer_printf(&values, "?%d, ?%d, ?%d", AT_FIRST_SEEN, AT_FETCHED, AT_ROUND);
-    if (columns_has_hash(collection)) {
+    if (columns_has_hash(destination)) {
         buffer_add_string(&names, ", _hash");
         buffer_printf(&values, ", ?%d", AT_HASH);
     }
-    if (collection->has_items) {
+    if (destination->has_items) {
         buffer_add_string(&names, ", _item");
         buffer_printf(&values, ", ?%d", AT_ITEM);
     }
     for (size_t i = 0; i < count; i++) {
-        if (!collection->columns.of[i].name)
+        if (!destination->columns.of[i].name)
             continue;
-        db_format(&names, ", \"%w\"", collection->columns.of[i].name);
+        db_format(&names, ", \"%w\"", destination->columns.of[i].name);
         buffer_printf(&values, ", ?%zu", AT_FIELDS + i);
     }
     return db_prepare(db, err, "INSERT OR %s INTO \"%w\" (%s) VALUES (%s)", conflict,
-                      collection->staging_name, names.data, values.data);
+                      destination->staging_name, names.data, values.data);
 }
 
-static sqlite3_stmt *prepare_find(sqlite3 *db, const struct collection *collection, bool staged,
+static sqlite3_stmt *prepare_find(sqlite3 *db, const struct destination *destination, bool staged,
                                   bool whole, struct error *err)
 {
     AUTO(buffer_done) struct buffer sql = {0};
@@ -65,41 +72,45 @@ static sqlite3_stmt *prepare_find(sqlite3 *db, const struct collection *collecti
         db_format(&sql, "SELECT s._hash, " STAGED_CHANGE ", " STAGED_DELETION ", NULL");
     else
         db_format(&sql, "SELECT s._hash, s._round <= %lld, 0, s._first_seen_at",
-                  collection->stale_round);
-    for (size_t i = collection->fields.key_count; whole && i < collection->columns.count; i++) {
-        const struct stored_column *column = &collection->columns.of[i];
+                  destination->stale_round);
+    for (size_t i = destination->fields.key_count; whole && i < destination->columns.count; i++) {
+        const struct stored_column *column = &destination->columns.of[i];
 
         db_format(&sql, column->name && (staged || column->in_table) ? ", s.\"%w\"" : ", NULL",
                   column->name);
     }
     db_format(&sql, " FROM \"%w\" s WHERE ",
-              staged ? collection->staging_name : collection->table->name);
-    columns_add_keys(collection, "s.\"%w\" = ?", " AND ", &sql);
+              staged ? destination->staging_name : destination->table->name);
+    columns_add_keys(destination, "s.\"%w\" = ?", " AND ", &sql);
     return db_prepare(db, err, "%s", sql.data);
 }
 
-struct upsert *upsert_new(sqlite3 *db, struct collection *collection, struct error *err)
+struct upsert *upsert_new(sqlite3 *db, struct destination *destination, bool repairs,
+                          struct error *err)
 {
     AUTO(upsert_free_at) struct upsert *upsert = memory_zeroed(sizeof(*upsert));
-    bool patch = collection->table->mode == MODE_PATCH && columns_has_hash(collection);
+    bool patch = destination->table->mode == MODE_PATCH && columns_has_hash(destination);
 
-    upsert->collection = collection;
-    upsert->field_count = collection->columns.count;
-    for (size_t i = 0; i < collection->fields.key_count; i++)
+    upsert->destination = destination;
+    upsert->patches = patch;
+    upsert->repairs = repairs;
+    upsert->field_count = destination->columns.count;
+    for (size_t i = 0; i < destination->fields.key_count; i++)
         upsert->integer_key[i] =
-            columns_has_hash(collection) && !(collection->columns.of[i].kinds & KIND_TEXT);
-    upsert->insert = prepare_insert(db, collection, "IGNORE", false, err);
-    upsert->replace = upsert->insert ? prepare_insert(db, collection, "REPLACE", false, err) : NULL;
+            columns_has_hash(destination) && !(destination->columns.of[i].kinds & KIND_TEXT);
+    upsert->insert = prepare_insert(db, destination, "IGNORE", false, err);
+    upsert->replace =
+        upsert->insert ? prepare_insert(db, destination, "REPLACE", false, err) : NULL;
     if (!upsert->replace)
         return NULL;
-    upsert->find_staged = patch ? prepare_find(db, collection, true, true, err) : NULL;
-    if (patch && !upsert->find_staged)
+    upsert->find_staged = prepare_find(db, destination, true, patch, err);
+    if (!upsert->find_staged)
         return NULL;
-    if (!collection->exists)
+    if (!destination->exists)
         return TAKE(upsert);
-    upsert->insert_key = prepare_insert(db, collection, "IGNORE", true, err);
+    upsert->insert_key = prepare_insert(db, destination, "IGNORE", true, err);
     upsert->find_in_table =
-        upsert->insert_key ? prepare_find(db, collection, false, patch, err) : NULL;
+        upsert->insert_key ? prepare_find(db, destination, false, patch || repairs, err) : NULL;
     return upsert->find_in_table ? TAKE(upsert) : NULL;
 }
 
@@ -111,7 +122,13 @@ void upsert_free(struct upsert *upsert)
     sqlite3_finalize(upsert->find_in_table);
     sqlite3_finalize(upsert->find_staged);
     rows_done(&upsert->patched);
+    rows_done(&upsert->stored);
     free(upsert);
+}
+
+bool upsert_repairs(const struct upsert *upsert)
+{
+    return upsert->repairs;
 }
 
 void upsert_set_page(struct upsert *upsert, const struct page *page)
@@ -125,22 +142,14 @@ static void bind_cells(sqlite3_stmt *statement, int first_parameter, struct row_
 {
     const struct cell *cell = view.rows->cells + view.row->first_cell;
 
-    for (const struct cell *end = cell + count; cell < end; cell++) {
-        int parameter = first_parameter + cell->field;
-
-        if (cell->kind == KIND_INTEGER)
-            sqlite3_bind_int64(statement, parameter, cell->integer);
-        else if (cell->kind == KIND_TEXT)
-            db_bind_text(statement, parameter, cell_text(view.rows, cell));
-        else if (cell->kind == KIND_REAL)
-            sqlite3_bind_double(statement, parameter, cell->real);
-    }
+    for (const struct cell *end = cell + count; cell < end; cell++)
+        cell_bind(statement, first_parameter + cell->field, view.rows, cell);
 }
 
 /* Leaves the statement on the row that it found, for the caller to read and then finish. */
 static bool find(struct upsert *upsert, sqlite3_stmt *query, struct row_view view)
 {
-    size_t key_count = upsert->collection->fields.key_count;
+    size_t key_count = upsert->destination->fields.key_count;
 
     if (!query)
         return false;
@@ -170,18 +179,19 @@ static void copy_column(struct rows *rows, size_t field, sqlite3_stmt *query, in
     }
 }
 
-/* The patch's own cells, and those of the version that base is on for the fields that it lacks. */
-static struct row_view apply_patch(struct upsert *upsert, struct row_view patch, sqlite3_stmt *base)
+/* Builds in rows the first count cells of patch, and for the other fields, the cells of the version
+ * that base is on. */
+static struct row_view overlay(const struct upsert *upsert, struct row_view patch, size_t count,
+                               sqlite3_stmt *base, struct rows *rows)
 {
-    const struct fields *fields = &upsert->collection->fields;
-    struct rows *rows = &upsert->patched;
+    const struct fields *fields = &upsert->destination->fields;
     bool given[FIELDS_CAPACITY] = {0};
 
     rows_clear(rows);
 
     const struct row *row = rows_begin(rows);
 
-    for (size_t i = 0; i < patch.row->cell_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct cell *cell = &patch.rows->cells[patch.row->first_cell + i];
         struct cell *copy = rows_add_cell(rows, cell->field);
 
@@ -205,65 +215,106 @@ static bool complete_patch(struct upsert *upsert, struct row_view *view, bool in
     bool staged = find(upsert, upsert->find_staged, *view);
 
     if (staged && sqlite3_column_int(upsert->find_staged, FOUND_CHANGE))
-        *view = apply_patch(upsert, *view, upsert->find_staged);
+        *view =
+            overlay(upsert, *view, view->row->cell_count, upsert->find_staged, &upsert->patched);
     else if (in_table && !(staged && sqlite3_column_int(upsert->find_staged, FOUND_DELETION)))
-        *view = apply_patch(upsert, *view, upsert->find_in_table);
+        *view =
+            overlay(upsert, *view, view->row->cell_count, upsert->find_in_table, &upsert->patched);
     return db_finish(upsert->find_staged, err);
 }
 
-static bool insert(struct upsert *upsert, sqlite3_stmt *statement, struct row_view view,
-                   bool in_table, bool unchanged, struct error *err)
+static bool insert(struct upsert *upsert, sqlite3_stmt *statement,
+                   const struct candidate *candidate, struct error *err)
 {
-    const struct collection *collection = upsert->collection;
+    struct row_view view = candidate->view;
+    const struct destination *destination = upsert->destination;
     struct text fetched_at = {upsert->fetched_at, INSTANT_ISO_SIZE - 1};
-    bool changed = !unchanged && view.row->state == ROW_PRESENT;
+    bool changed = !candidate->unchanged && view.row->state == ROW_PRESENT;
 
     sqlite3_clear_bindings(statement);
     bind_cells(statement, AT_FIELDS, view,
-               changed ? view.row->cell_count : collection->fields.key_count);
-    if (!unchanged)
+               changed ? view.row->cell_count : destination->fields.key_count);
+    if (!candidate->unchanged)
         db_bind_text(statement, AT_FETCHED, fetched_at);
     if (changed) {
         db_bind_text(statement, AT_FIRST_SEEN,
-                     in_table ? db_text(upsert->find_in_table, FOUND_FIRST_SEEN) : fetched_at);
-        sqlite3_bind_int64(statement, AT_ROUND, collection->round);
+                     candidate->in_table ? db_text(upsert->find_in_table, FOUND_FIRST_SEEN)
+                                         : fetched_at);
+        sqlite3_bind_int64(statement, AT_ROUND, destination->round);
         sqlite3_bind_int64(statement, AT_HASH, (int64_t)view.row->hash);
     }
-    if (collection->has_items)
+    if (destination->has_items)
         db_bind_string(statement, AT_ITEM, upsert->page->walk.items);
     return db_step(statement, err);
 }
 
-/* With in_table, find_in_table is on the row's promoted version. */
-static bool stage(struct upsert *upsert, struct row_view view, bool in_table, bool *is_new,
-                  struct error *err)
+/* find_in_table is on the row's promoted version. */
+static bool is_unchanged(struct upsert *upsert, struct row_view view)
 {
-    if (view.row->state == ROW_PRESENT && upsert->find_staged &&
-        !complete_patch(upsert, &view, in_table, err))
-        return false;
+    sqlite3_stmt *found = upsert->find_in_table;
+    size_t key_count = upsert->destination->fields.key_count;
 
-    bool unchanged =
-        in_table && !sqlite3_column_int(upsert->find_in_table, FOUND_CHANGE) &&
-        (!columns_has_hash(upsert->collection) ||
-         sqlite3_column_int64(upsert->find_in_table, FOUND_HASH) == (int64_t)view.row->hash);
+    return !sqlite3_column_int(found, FOUND_CHANGE) &&
+           (!columns_has_hash(upsert->destination) ||
+            sqlite3_column_int64(found, FOUND_HASH) == (int64_t)view.row->hash) &&
+           (!upsert->repairs ||
+            overlay(upsert, view, key_count, found, &upsert->stored).row->hash == view.row->hash);
+}
 
-    if (!insert(upsert, unchanged ? upsert->insert_key : upsert->insert, view, in_table, unchanged,
-                err))
+/* Leaves find_in_table on the row's promoted version, if it has one, for the caller to reset. */
+static bool look_up(struct upsert *upsert, const struct row *row, struct candidate *candidate,
+                    struct error *err)
+{
+    struct row_view view = {&upsert->page->rows, row};
+    bool present = row->state == ROW_PRESENT;
+    bool in_table = row->state != ROW_DELETED && find(upsert, upsert->find_in_table, view);
+
+    /* A look-up that found nothing may have failed. */
+    if ((!in_table && upsert->find_in_table && !db_finish(upsert->find_in_table, err)) ||
+        (present && upsert->patches && !complete_patch(upsert, &view, in_table, err)))
         return false;
-    *is_new = sqlite3_changes(sqlite3_db_handle(upsert->insert)) > 0;
-    return *is_new || insert(upsert, upsert->replace, view, in_table, unchanged, err);
+    *candidate =
+        (struct candidate){view, in_table, in_table && (!present || is_unchanged(upsert, view))};
+    return true;
 }
 
 bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, struct error *err)
 {
-    struct row_view view = {&upsert->page->rows, row};
-    bool in_table = row->state == ROW_PRESENT && find(upsert, upsert->find_in_table, view);
+    struct candidate candidate;
+    bool tried = look_up(upsert, row, &candidate, err);
 
-    /* A look-up that found nothing may have failed. */
-    if (!in_table && upsert->find_in_table && !db_finish(upsert->find_in_table, err))
-        return false;
+    *is_new = false;
+    if (tried && (row->state != ROW_KEPT || candidate.in_table)) {
+        tried = insert(upsert, candidate.unchanged ? upsert->insert_key : upsert->insert,
+                       &candidate, err);
+        *is_new = sqlite3_changes(sqlite3_db_handle(upsert->insert)) > 0;
+    }
+    sqlite3_reset(upsert->find_in_table);
+    return tried;
+}
 
-    bool staged = stage(upsert, view, in_table, is_new, err);
+/* A deletion is no other record, and records that are keyed by their content never differ. */
+static bool compare_with_staged(struct upsert *upsert, const struct candidate *candidate,
+                                bool *differs, struct error *err)
+{
+    sqlite3_stmt *staged = upsert->find_staged;
+    const struct row *row = candidate->view.row;
+
+    if (row->state == ROW_PRESENT && columns_has_hash(upsert->destination) &&
+        find(upsert, staged, candidate->view) && !sqlite3_column_int(staged, FOUND_DELETION))
+        *differs = sqlite3_column_int(staged, FOUND_CHANGE)
+                       ? sqlite3_column_int64(staged, FOUND_HASH) != (int64_t)row->hash
+                       : !candidate->unchanged;
+    return db_finish(staged, err);
+}
+
+bool upsert_again(struct upsert *upsert, const struct row *row, bool replace, bool *differs,
+                  struct error *err)
+{
+    struct candidate candidate;
+    bool staged = look_up(upsert, row, &candidate, err) &&
+                  compare_with_staged(upsert, &candidate, differs, err) &&
+                  (!replace || insert(upsert, upsert->replace, &candidate, err));
 
     sqlite3_reset(upsert->find_in_table);
     return staged;

@@ -1,7 +1,7 @@
 #include "store/stage/writer.h"
 
 #include "base/memory.h"
-#include "store/private.h"
+#include "store/stage/staging.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -17,7 +17,6 @@ enum {
 };
 
 struct writer {
-    struct store *store;
     pthread_t thread;
     pthread_mutex_t mutex; /* guards all below */
     pthread_cond_t has_work, made_progress;
@@ -70,9 +69,9 @@ struct page *writer_blank_page(struct writer *writer)
     return page ? page : memory_zeroed(sizeof(*page));
 }
 
-/* With wait, NULL means that the writer is stopping. Without, only a whole page is taken: a sliced
- * one gets a transaction to itself, since it may have to be rolled back. */
-static struct page *take_page(struct writer *writer, bool wait)
+/* With wait, NULL means that the writer is stopping. Without, only a whole page of that round is
+ * taken: a sliced one gets a transaction to itself, since it may have to be rolled back. */
+static struct page *take_page(struct writer *writer, const struct store_round *round, bool wait)
 {
     pthread_mutex_lock(&writer->mutex);
     while (wait && !writer->first && !writer->stopping)
@@ -80,7 +79,7 @@ static struct page *take_page(struct writer *writer, bool wait)
 
     struct page *page = writer->first;
 
-    if (page && (wait || page->end == PAGE_COMPLETE)) {
+    if (page && (wait || (page->round == round && page->end == PAGE_COMPLETE))) {
         writer->first = TAKE(page->next);
         writer->queued_bytes -= rows_size(&page->rows);
         if (writer->queued_bytes < MAX_QUEUED_BYTES / 2)
@@ -98,8 +97,8 @@ static struct page *take_page(struct writer *writer, bool wait)
 static bool write_pages(struct writer *writer, struct page *page, int *count, struct error *err)
 {
     AUTO(txn_rollback_if_open) struct txn txn = {0};
-    struct store *store = writer->store;
-    bool working = txn_begin(&txn, store->db, err);
+    struct store_round *round = page->round;
+    bool working = txn_begin(&txn, round->db, err);
     bool whole = true;
 
     while (page) {
@@ -107,18 +106,18 @@ static bool write_pages(struct writer *writer, struct page *page, int *count, st
 
         whole = page->end == PAGE_COMPLETE;
         *count += !continues;
-        working = working && (page->end == PAGE_ABANDONED || staging_add(store, page, err));
+        working = working && (page->end == PAGE_ABANDONED || staging_add(page, err));
         writer_recycle(writer, page);
         if (!working || *count == MAX_COMMIT_PAGES || !(whole || continues))
             break;
-        page = take_page(writer, continues);
+        page = take_page(writer, round, continues);
     }
     if (!working)
         return false;
     if (whole)
-        return staging_commit(store, &txn, err);
+        return staging_commit(round, &txn, err);
     txn_rollback_if_open(&txn);
-    return staging_load(store, err);
+    return staging_load(round, err);
 }
 
 static void *run_writer(void *context)
@@ -128,7 +127,7 @@ static void *run_writer(void *context)
     bool working = true;
 
     pthread_setname_np(pthread_self(), "pawl-writer");
-    for (struct page *page; working && (page = take_page(writer, true));) {
+    for (struct page *page; working && (page = take_page(writer, NULL, true));) {
         int count = 0;
 
         working = write_pages(writer, page, &count, &err);
@@ -142,12 +141,11 @@ static void *run_writer(void *context)
     return NULL;
 }
 
-struct writer *writer_start(struct store *store, struct error *err)
+struct writer *writer_start(struct error *err)
 {
     struct writer *writer = memory_zeroed(sizeof(*writer));
     sigset_t all, before;
 
-    writer->store = store;
     pthread_mutex_init(&writer->mutex, NULL);
     pthread_cond_init(&writer->has_work, NULL);
     pthread_cond_init(&writer->made_progress, NULL);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "store/stage/rows.h"
-#include "store/store.h"
+#include "store/state/queue.h"
 
 struct page {
+    struct store_round *round;
     struct rows rows;
     enum {
         PAGE_COMPLETE,  /* a whole page, or the last slice of one */
@@ -12,6 +13,7 @@ struct page {
         PAGE_ABANDONED, /* the slices before this are to be rolled back */
     } end;
     struct walk_state walk; /* in slices that continue, as it was before the page */
+    bool repeats_show_moves;
     int64_t fetched_at, server_start;
     struct pawl_counts counts;
     struct arena arena; /* for walk's strings */
@@ -21,7 +23,7 @@ struct page {
 struct writer;
 
 /* NULL on failure. */
-MUST_USE struct writer *writer_start(struct store *store, struct error *err);
+MUST_USE struct writer *writer_start(struct error *err);
 
 /* Saves what is queued, then ends the thread. */
 void writer_stop(struct writer *writer);

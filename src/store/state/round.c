@@ -1,15 +1,143 @@
-/* The unfinished round and its walks. */
 #include "base/instant.h"
-#include "base/json.h"
+#include "base/memory.h"
 #include "store/private.h"
+#include "store/stage/page_builder.h"
+#include "store/stage/staging.h"
+#include "store/state/tables.h"
 
-#define WALK_COLUMNS \
-    "id, items, each, mark, next_mark, cursor, pages, received, page_size, total, least_total," \
-    " shifted, rereading, keys, stale_pages"
+const char *const SCOPE_WORDS[] = {"part", "changes", "all", "repair", NULL};
 
-#define BACK_TO_START \
-    "state = 'open', cursor = NULL, pages = 0, received = 0, total = -1, least_total = -1," \
-    " shifted = 0, stale_pages = 0"
+static void round_free(struct store_round *round)
+{
+    page_builder_free(round->builder);
+    staging_free(round->staging);
+    statements_done(&round->statements);
+    destination_done(&round->destination);
+    free(round);
+}
+DEFINE_AUTO(struct store_round, round_free)
+
+struct store_round *round_open(struct store *store, const struct table *table, int64_t run_id,
+                               struct error *err)
+{
+    AUTO(round_free_at) struct store_round *round = memory_zeroed(sizeof(*round));
+
+    round->store = store;
+    round->db = store->db;
+    round->table = table;
+    round->run_id = run_id;
+    round->statements = (struct statements){.db = store->db, .table = table->name};
+    round->builder = page_builder_new();
+    destination_init(&round->destination, table);
+    if (!writer_drain(store->writer, err) || !tables_register(store, &round->destination, err) ||
+        !staging_load(round, err))
+        return NULL;
+    return TAKE(round);
+}
+
+bool round_close(struct store_round *round, struct error *err)
+{
+    bool saved = writer_drain(round->store->writer, err);
+
+    round_free(round);
+    return saved;
+}
+
+#define STATE(name) MEMBER(struct round_state, name)
+#define EARLIER(name) MEMBER_AS(struct round_state, earlier.name, #name)
+
+bool round_read(struct store_round *round, struct arena *arena, struct round_state *state,
+                struct error *err)
+{
+    static const struct member members[] = {
+        MEMBER_AS(struct round_state, exists, "promoted_at NOT NULL"),
+        STATE(rows),
+        TIME_MEMBER(struct round_state, collected_at),
+        EARLIER(page_size),
+        EARLIER(numbered),
+        {"full_at", offsetof(struct round_state, earlier.full_at), MEMBER_TIME, NULL},
+        EARLIER(full_requests),
+        EARLIER(full_records),
+        EARLIER(requests_since_full),
+        TIME_MEMBER(struct round_state, started_at),
+        WORD_MEMBER(struct round_state, scope, SCOPE_WORDS),
+        STATE(server_start),
+        STATE(walks),
+        STATE(walks_ended),
+        STATE(stalled_runs),
+        STATE(requests),
+        STATE(staged),
+        STATE(conflicts),
+        STATE(item_conflicts),
+        STATE(tied_conflicts),
+        STATE(conflict_key),
+        {0},
+    };
+
+    return writer_drain(round->store->writer, err) &&
+           statements_read(&round->statements,
+                           "SELECT %s FROM _pawl_tables"
+                           " LEFT JOIN _pawl_rounds ON table_name = name WHERE name = ?1",
+                           NULL, members, arena, state, err);
+}
+
+const struct value *round_cursor_edit(const struct store_round *round)
+{
+    return cursor_file_edit(round->store->cursor_file, round->table);
+}
+
+bool round_write_cursor_file(struct store_round *round, struct error *err)
+{
+    const struct table *table = round->table;
+    sqlite3_stmt *query =
+        statements_get(&round->statements,
+                       "SELECT w.cursor, iif(w.id, w.bookmark, i.bookmark) FROM (SELECT ?1 AS name)"
+                       " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 AND ?2"
+                       " LEFT JOIN _pawl_items i ON i.table_name = name AND i.item = ''",
+                       NULL, PARAMETERS(INTEGER(!table->for_each)), err);
+    bool saved =
+        query && (!db_next(query) ||
+                  cursor_file_save(round->store->cursor_file, table, db_text(query, 0).data,
+                                   table->incremental ? db_text(query, 1).data : NULL, err));
+
+    return query && db_finish(query, err) && saved;
+}
+
+/* A change that obeys an edit has to be on disk before the cursor file, its only other record, is
+ * written over. */
+bool round_change_begin(struct round_change *change, struct store_round *round, struct error *err)
+{
+    struct txn txn;
+
+    if (!writer_drain(round->store->writer, err) ||
+        (round_cursor_edit(round) && !db_run(round->db, err, "PRAGMA synchronous = FULL")))
+        return false;
+    change->round = round;
+    if (!txn_begin(&txn, round->db, err))
+        return false;
+    store_set_interruptible(round->store, true);
+    return true;
+}
+
+bool round_change_commit(struct round_change *change, struct error *err)
+{
+    struct store_round *round = change->round;
+
+    store_set_interruptible(round->store, false);
+    if (!txn_commit(&(struct txn){round->db}, err))
+        return false;
+    change->round = NULL;
+    return (!round_cursor_edit(round) || db_run(round->db, err, "PRAGMA synchronous = NORMAL")) &&
+           staging_load(round, err) && round_write_cursor_file(round, err);
+}
+
+void round_change_done(struct round_change *change)
+{
+    if (!change->round)
+        return;
+    store_set_interruptible(change->round->store, false);
+    txn_rollback_if_open(&(struct txn){change->round->db});
+}
 
 bool round_forget(sqlite3 *db, const char *table, struct error *err)
 {
@@ -29,285 +157,37 @@ bool round_forget(sqlite3 *db, const char *table, struct error *err)
                table, table, table, table, table, table);
 }
 
-bool round_write_cursor_file(struct store *store, struct error *err)
+bool round_discard(struct store_round *round, struct error *err)
 {
-    struct collection *collection = store->collection;
-    const struct table *table = collection->table;
-
-    if (!collection->find_cursor)
-        collection->find_cursor =
-            db_prepare(store->db, err,
-                       "SELECT w.cursor, iif(w.id, w.mark, m.mark) FROM (SELECT %Q AS name)"
-                       " LEFT JOIN _pawl_walks w ON w.table_name = name AND w.id = 1 AND %d"
-                       " LEFT JOIN _pawl_marks m ON m.table_name = name AND m.item = ''",
-                       table->name, !table->for_each);
-
-    sqlite3_stmt *query = collection->find_cursor;
-    bool saved =
-        query && (!db_next(query) ||
-                  cursor_file_save(store->cursor_file, table, db_text(query, 0).data,
-                                   table->incremental ? db_text(query, 1).data : NULL, err));
-
-    return query && db_finish(query, err) && saved;
+    return round_forget(round->db, round->table->name, err);
 }
 
-/* A change that obeys an edit has to be on disk before the cursor file, its only other record, is
- * written over. */
-static bool begin_change(struct store *store, struct txn *txn, struct error *err)
+bool round_begin(struct store_round *round, int64_t started_at, struct error *err)
 {
-    return writer_drain(store->writer, err) &&
-           (!store_cursor_edit(store) || db_run(store->db, err, "PRAGMA synchronous = FULL")) &&
-           txn_begin(txn, store->db, err);
-}
-
-static bool commit_change(struct store *store, struct txn *txn, struct error *err)
-{
-    return txn_commit(txn, err) &&
-           (!store_cursor_edit(store) || db_run(store->db, err, "PRAGMA synchronous = NORMAL")) &&
-           staging_load(store, err) && round_write_cursor_file(store, err);
-}
-
-bool store_read_round(struct store *store, struct round_state *round, struct error *err)
-{
-    if (!writer_drain(store->writer, err))
-        return false;
-
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(
-        store->db, err,
-        "SELECT started_at, edited, marked, server_start, walks, walks_ended, rows, changed_only"
-        " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
-        store->collection->table->name);
-
-    if (query && db_next(query)) {
-        *round = (struct round_state){
-            .edited = sqlite3_column_int(query, 1),
-            .marked = sqlite3_column_int(query, 2),
-            .server_start = sqlite3_column_int64(query, 3),
-            .walks = sqlite3_column_int64(query, 4),
-            .walks_ended = sqlite3_column_int64(query, 5),
-            .rows = sqlite3_column_int64(query, 6),
-            .changed_only = sqlite3_column_int(query, 7),
-        };
-        round->open =
-            db_text(query, 0).data && instant_parse(db_text(query, 0), &round->started_at);
-    }
-    return query && db_finish(query, err);
-}
-
-bool store_discard_round(struct store *store, struct error *err)
-{
-    AUTO(txn_rollback_if_open) struct txn txn = {0};
-
-    return begin_change(store, &txn, err) &&
-           round_forget(store->db, store->collection->table->name, err) &&
-           commit_change(store, &txn, err);
-}
-
-const struct value *store_cursor_edit(const struct store *store)
-{
-    return cursor_file_edit(store->cursor_file, store->collection->table);
-}
-
-/* Keeps the round's summary of its walks true after they were changed. */
-static bool recount_walks(struct store *store, struct error *err)
-{
-    const char *name = store->collection->table->name;
-
-    return db_run(store->db, err,
-                  "UPDATE _pawl_rounds SET (walks, walks_ended, marked) ="
-                  " (SELECT count(*), total(state != 'open'), count(mark) > 0 FROM _pawl_walks"
-                  " WHERE table_name = %Q) WHERE table_name = %Q",
-                  name, name);
-}
-
-bool store_begin_round(struct store *store, int64_t started_at, bool edited,
-                       bool (*list)(void *context, struct error *err), void *context,
-                       struct error *err)
-{
-    AUTO(txn_rollback_if_open) struct txn txn = {0};
-    const struct table *table = store->collection->table;
+    const struct table *table = round->table;
     char start[INSTANT_ISO_SIZE];
 
     instant_iso(started_at, start);
-    store->collection->walks_added = 0;
-    if (!begin_change(store, &txn, err) || !round_forget(store->db, table->name, err) ||
-        !db_run(store->db, err,
-                "INSERT INTO _pawl_rounds (table_name, started_at, item_definition, edited,"
-                " parent_round) VALUES (%Q, %Q, %lld, %d,"
-                " coalesce((SELECT round FROM _pawl_tables WHERE name = %Q), 0));"
-                "UPDATE _pawl_tables SET ahead = 0 WHERE name = %Q",
-                table->name, start, (int64_t)table->item_fingerprint, edited,
-                table->for_each ? table->for_each->table : NULL, table->name))
-        return false;
-    store_set_interruptible(store, true);
-
-    bool listed = list(context, err) && recount_walks(store, err);
-
-    store_set_interruptible(store, false);
-    return listed && commit_change(store, &txn, err);
+    return round_discard(round, err) &&
+           db_run(round->db, err,
+                  "INSERT INTO _pawl_rounds (table_name, scope, started_at, item_fingerprint,"
+                  " parent_round) VALUES (%Q, 'part', %Q, %lld,"
+                  " coalesce((SELECT round FROM _pawl_tables WHERE name = %Q), 0));"
+                  "UPDATE _pawl_tables SET turn = NULL WHERE name = %Q",
+                  table->name, start, (int64_t)table->item_fingerprint,
+                  table->for_each ? table->for_each->table : NULL, table->name);
 }
 
-bool store_add_walk(struct store *store, const struct walk_state *walk, struct error *err)
+bool round_set_scope(struct store_round *round, enum scope scope, struct error *err)
 {
-    struct collection *collection = store->collection;
-
-    if (!collection->add_walk)
-        collection->add_walk =
-            db_prepare(store->db, err,
-                       "INSERT INTO _pawl_walks (table_name, id, items, each, mark, cursor)"
-                       " VALUES (%Q, ?, ?, ?, ?, ?)",
-                       collection->table->name);
-    if (!collection->add_walk)
-        return false;
-    sqlite3_bind_int64(collection->add_walk, 1, ++collection->walks_added);
-    db_bind_string(collection->add_walk, 2, walk->items);
-    db_bind_string(collection->add_walk, 3, walk->each);
-    db_bind_string(collection->add_walk, 4, walk->mark);
-    db_bind_string(collection->add_walk, 5, walk->cursor);
-    return db_step(collection->add_walk, err);
+    return statements_run(&round->statements,
+                          "UPDATE _pawl_rounds SET scope = ?2 WHERE table_name = ?1",
+                          PARAMETERS(STRING(SCOPE_WORDS[scope])), err);
 }
 
-bool store_find_mark(struct store *store, struct text name, struct arena *arena,
-                     const struct value **mark, struct error *err)
+bool round_set_stalled_runs(struct store_round *round, int64_t runs, struct error *err)
 {
-    struct collection *collection = store->collection;
-
-    if (!collection->find_mark)
-        collection->find_mark = db_prepare(
-            store->db, err, "SELECT mark FROM _pawl_marks WHERE table_name = %Q AND item = ?",
-            collection->table->name);
-    if (!collection->find_mark)
-        return false;
-    db_bind_text(collection->find_mark, 1, name);
-
-    /* A mark that does not parse is no mark: the walk starts from the beginning. */
-    *mark = db_next(collection->find_mark)
-                ? json_parse(arena, arena_copy(arena, db_text(collection->find_mark, 0)),
-                             JSON_WHOLE, err)
-                : NULL;
-    return db_finish(collection->find_mark, err);
-}
-
-static struct walk_state read_walk(struct arena *arena, sqlite3_stmt *query)
-{
-    return (struct walk_state){
-        .id = sqlite3_column_int64(query, 0),
-        .items = db_copy_string(arena, query, 1),
-        .each = db_copy_string(arena, query, 2),
-        .mark = db_copy_string(arena, query, 3),
-        .next_mark = db_copy_string(arena, query, 4),
-        .cursor = db_copy_string(arena, query, 5),
-        .pages = sqlite3_column_int64(query, 6),
-        .received = sqlite3_column_int64(query, 7),
-        .page_size = sqlite3_column_int64(query, 8),
-        .total = sqlite3_column_int64(query, 9),
-        .least_total = sqlite3_column_int64(query, 10),
-        .shifted = sqlite3_column_int(query, 11),
-        .rereading = sqlite3_column_int(query, 12),
-        .keys = sqlite3_column_int64(query, 13),
-        .stale_pages = sqlite3_column_int64(query, 14),
-    };
-}
-
-bool store_open_walks(struct store *store, int64_t first_id, struct arena *arena,
-                      struct walk_state *walks, size_t *count, struct error *err)
-{
-    if (!writer_drain(store->writer, err))
-        return false;
-
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(store->db, err,
-                   "SELECT " WALK_COLUMNS " FROM _pawl_walks INDEXED BY _pawl_walks_open"
-                   " WHERE table_name = %Q AND state = 'open' AND id >= %lld ORDER BY id LIMIT %d",
-                   store->collection->table->name, first_id, (int)*count);
-
-    for (*count = 0; query && db_next(query);)
-        walks[(*count)++] = read_walk(arena, query);
-    return query && db_finish(query, err);
-}
-
-static bool drop_staged_rows(struct store *store, const char *mark, struct error *err)
-{
-    const char *name = store->collection->table->name;
-
-    return db_run(store->db, err,
-                  "DROP TABLE IF EXISTS main.\"%w\";"
-                  "UPDATE _pawl_rounds SET staged = 0, marked = %d WHERE table_name = %Q",
-                  store->collection->staging_name, mark != NULL, name);
-}
-
-bool store_restart_walk(struct store *store, int64_t id, const char *mark, struct error *err)
-{
-    AUTO(txn_rollback_if_open) struct txn txn = {0};
-    const struct table *table = store->collection->table;
-
-    return begin_change(store, &txn, err) &&
-           db_run(store->db, err,
-                  "UPDATE _pawl_walks SET " BACK_TO_START ", keys = 0, next_mark = NULL, mark = %Q"
-                  " WHERE table_name = %Q AND id = %lld;"
-                  "DELETE FROM _pawl_seen WHERE table_name = %Q AND walk = %lld",
-                  mark, table->name, id, table->name, id) &&
-           (table->for_each || drop_staged_rows(store, mark, err)) &&
-           commit_change(store, &txn, err);
-}
-
-bool store_steer_walk(struct store *store, const char *cursor, struct error *err)
-{
-    AUTO(txn_rollback_if_open) struct txn txn = {0};
-    const char *name = store->collection->table->name;
-
-    /* As a second pass, since the pages from cursor on may all be staged already. */
-    return begin_change(store, &txn, err) &&
-           db_run(store->db, err,
-                  "UPDATE _pawl_walks SET " BACK_TO_START " WHERE table_name = %Q;"
-                  "UPDATE _pawl_walks SET cursor = %Q, rereading = 1 WHERE table_name = %Q;"
-                  "DELETE FROM _pawl_seen WHERE table_name = %Q;"
-                  "UPDATE _pawl_rounds SET edited = 1, walks_ended = 0 WHERE table_name = %Q",
-                  name, cursor, name, name, name) &&
-           commit_change(store, &txn, err);
-}
-
-/* A round's only walk keeps its count of keys, which is staging's. */
-static bool reopen_walks(struct store *store, const char *which, bool rereading, int64_t *count,
-                         struct error *err)
-{
-    AUTO(txn_rollback_if_open) struct txn txn = {0};
-    const struct table *table = store->collection->table;
-
-    if (!begin_change(store, &txn, err) ||
-        !db_run(store->db, err,
-                "UPDATE _pawl_walks SET " BACK_TO_START ", rereading = %d, keys = iif(%d, 0, keys)"
-                " WHERE table_name = %Q AND state = 'done' AND %s",
-                rereading, table->for_each != NULL, table->name, which))
-        return false;
-    *count = sqlite3_changes64(store->db);
-    return *count == 0 || (recount_walks(store, err) && commit_change(store, &txn, err));
-}
-
-bool store_reread_walks(struct store *store, int64_t *count, struct error *err)
-{
-    return reopen_walks(store, "NOT rereading AND (keys < least_total OR shifted)", true, count,
-                        err);
-}
-
-bool store_reopen_short_walks(struct store *store, struct arena *arena, struct walk_state *first,
-                              struct error *err)
-{
-    int64_t count = 0;
-
-    if (!writer_drain(store->writer, err))
-        return false;
-
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(store->db, err,
-                   "SELECT " WALK_COLUMNS " FROM _pawl_walks WHERE table_name = %Q"
-                   " AND state = 'done' AND keys < least_total LIMIT 1",
-                   store->collection->table->name);
-
-    *first = query && db_next(query) ? read_walk(arena, query) : (struct walk_state){0};
-    return query && db_finish(query, err) &&
-           (first->id == 0 || reopen_walks(store, "keys < least_total", false, &count, err));
+    return statements_run(&round->statements,
+                          "UPDATE _pawl_rounds SET stalled_runs = ?2 WHERE table_name = ?1",
+                          PARAMETERS(INTEGER(runs)), err);
 }

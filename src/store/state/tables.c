@@ -1,25 +1,17 @@
-/* _pawl_tables: which tables are pawl's, and whether the job still means the same by them. */
+#include "store/state/tables.h"
+
 #include "base/memory.h"
-#include "store/private.h"
+#include "store/promote/table_schema.h"
+
+/* SQL that takes the table's fingerprint, and the one that format 1 gave it. */
+#define SAME_FINGERPRINT "fingerprint = iif(fingerprint_format != 1, %lld, %lld)"
+#define FINGERPRINTS(table) (int64_t)(table)->fingerprint, (int64_t)(table)->format_1_fingerprint
 
 struct registration {
-    bool found, same_key, same_definition, same_items;
+    bool found, same_key, same_fingerprint, same_items;
     bool promoted, has_history, has_round;
     int64_t round, stale_round;
 };
-
-bool tables_exists(sqlite3 *db, const char *name, bool *exists, struct error *err)
-{
-    int64_t found = 0;
-
-    if (!db_integer(
-            db, &found, err,
-            "SELECT 1 FROM sqlite_schema WHERE type != 'trigger' AND name = %Q COLLATE NOCASE",
-            name))
-        return false;
-    *exists = found;
-    return true;
-}
 
 static bool read_registration(sqlite3 *db, const struct table *table, struct registration *known,
                               struct error *err)
@@ -27,17 +19,16 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *query = db_prepare(
         db, err,
-        "SELECT key = %Q, definition IN (%lld, %lld), coalesce(item_definition = %lld, 1),"
+        "SELECT key = %Q, " SAME_FINGERPRINT ", coalesce(item_fingerprint = %lld, 1),"
         " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
         " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
-        table->key_definition, (int64_t)table->fingerprint, (int64_t)table->format_1_fingerprint,
-        (int64_t)table->item_fingerprint, table->name);
+        table->key_definition, FINGERPRINTS(table), (int64_t)table->item_fingerprint, table->name);
 
     if (query && db_next(query))
         *known = (struct registration){
             .found = true,
             .same_key = sqlite3_column_int(query, 0),
-            .same_definition = sqlite3_column_int(query, 1),
+            .same_fingerprint = sqlite3_column_int(query, 1),
             .same_items = sqlite3_column_int(query, 2),
             .promoted = sqlite3_column_int(query, 3),
             .has_history = sqlite3_column_int(query, 4),
@@ -48,27 +39,43 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
     return query && db_finish(query, err);
 }
 
-/* So that the next round is a full one. */
+/* So that the next round is a full one. Which items had which rows is still true, and --full is
+ * still owed. */
 static bool forget_progress(sqlite3 *db, const char *name, struct error *err)
 {
     return round_forget(db, name, err) &&
            db_run(db, err,
-                  "DELETE FROM _pawl_marks WHERE table_name = %Q;"
-                  "DELETE FROM _pawl_missed WHERE table_name = %Q;"
-                  "UPDATE _pawl_tables SET parent_round = 0, ahead = 0 WHERE name = %Q",
-                  name, name, name);
+                  "UPDATE _pawl_items SET bookmark = NULL, refused_bookmark = NULL, newest_key = 0,"
+                  " misses = 0 WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_owed WHERE table_name = %Q AND reason != 'full';"
+                  "UPDATE _pawl_claims SET missed = 0 WHERE table_name = %Q AND missed;"
+                  "UPDATE _pawl_tables SET parent_round = 0, turn = NULL, page_size = 0,"
+                  " numbered = 0, full_records = 0 WHERE name = %Q",
+                  name, name, name, name);
+}
+
+static bool forget_claims(sqlite3 *db, const char *name, struct error *err)
+{
+    return db_run(db, err,
+                  "DELETE FROM _pawl_claims WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_owners WHERE table_name = %Q",
+                  name, name);
 }
 
 /* The round's number stays, since tables that follow this one by only_changed remember it. History
  * that stays needs its columns to keep their names and types. */
 static bool forget_rows(sqlite3 *db, const char *name, struct error *err)
 {
-    return db_run(db, err,
+    return forget_claims(db, name, err) &&
+           db_run(db, err,
                   "DELETE FROM _pawl_columns WHERE table_name = %Q"
                   " AND NOT (SELECT has_history FROM _pawl_tables WHERE name = table_name);"
                   "DELETE FROM _pawl_rejects WHERE table_name = %Q;"
-                  "UPDATE _pawl_tables SET rows = 0, promoted_at = NULL WHERE name = %Q",
-                  name, name, name);
+                  "DELETE FROM _pawl_items WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_owed WHERE table_name = %Q;"
+                  "UPDATE _pawl_tables SET rows = 0, promoted_at = NULL, collected_at = NULL WHERE "
+                  "name = %Q",
+                  name, name, name, name, name);
 }
 
 /* Pawl's record that it made a table is not enough: someone may have put their own in its place. */
@@ -77,7 +84,7 @@ static bool check_name(sqlite3 *db, const char *name, bool made, struct error *e
     bool exists = false;
     int64_t own_columns = 0;
 
-    if (!tables_exists(db, name, &exists, err) ||
+    if (!db_has_object(db, name, &exists, err) ||
         (made && !db_integer(db, &own_columns, err,
                              "SELECT 1 FROM pragma_table_info(%Q, 'main')"
                              " WHERE name IN ('_first_seen_at', '_fetched_at', '_round')",
@@ -138,39 +145,40 @@ static bool check_key(const struct table *table, const struct registration *know
 }
 
 /* Staging is made with a round's first page, so it is missing only if someone dropped it. */
-static bool has_lost_staging(struct store *store, bool *lost, struct error *err)
+static bool has_lost_staging(struct store *store, const struct destination *destination, bool *lost,
+                             struct error *err)
 {
     int64_t staged = 0;
     bool exists = false;
 
     if (!db_integer(store->db, &staged, err,
                     "SELECT staged FROM _pawl_rounds WHERE table_name = %Q",
-                    store->collection->table->name) ||
-        !tables_exists(store->db, store->collection->staging_name, &exists, err))
+                    destination->table->name) ||
+        !db_has_object(store->db, destination->staging_name, &exists, err))
         return false;
     *lost = staged > 0 && !exists;
     return true;
 }
 
-static bool discard_outdated(struct store *store, const struct registration *known,
-                             struct error *err)
+static bool discard_outdated(struct store *store, const struct destination *destination,
+                             const struct registration *known, struct error *err)
 {
     const struct log *log = store->options.log;
-    const char *name = store->collection->table->name;
+    const char *name = destination->table->name;
     bool lost = false;
 
-    if (known->promoted && !store->collection->exists) {
+    if (known->promoted && !destination->exists) {
         log_say(log, PAWL_LOG_WARNING, "the table was dropped, so a full round follows");
         return forget_progress(store->db, name, err) && forget_rows(store->db, name, err);
     }
-    if (!known->same_definition || !known->same_key) {
+    if (!known->same_fingerprint || !known->same_key) {
         if (known->promoted || known->has_round)
             log_say(log, PAWL_LOG_INFO,
                     "the job's settings have changed, so any unfinished round and watermark are "
                     "discarded, and a full round follows");
         return forget_progress(store->db, name, err);
     }
-    if (!has_lost_staging(store, &lost, err))
+    if (!has_lost_staging(store, destination, &lost, err))
         return false;
     if (known->same_items && !lost)
         return true;
@@ -179,48 +187,66 @@ static bool discard_outdated(struct store *store, const struct registration *kno
     return round_forget(store->db, name, err);
 }
 
-/* Promotion adds such a column again, but empty, and the rows' hashes would keep it so. */
-static bool notice_lost_column(struct store *store, struct registration *known, struct error *err)
+/* Promotion gives such a column back its name and type, but not its values, and the rows' hashes
+ * would keep it so. */
+static bool notice_changed_column(struct store *store, struct destination *destination,
+                                  struct error *err)
 {
-    const char *name = store->collection->table->name;
-    int64_t lost = 0;
+    const char *name = destination->table->name;
+    struct changed_column changed = {0};
 
-    if (!store->collection->exists || known->stale_round == known->round)
+    if (!destination->exists)
         return true;
-    if (!db_integer(store->db, &lost, err,
-                    "SELECT 1 FROM _pawl_columns WHERE table_name = %Q AND kinds != 0 AND"
-                    " column_name COLLATE NOCASE NOT IN (SELECT name FROM pragma_table_xinfo(%Q))",
-                    name, name))
+    if (!table_schema_inspect(store->db, destination, &changed, err))
         return false;
-    if (!lost)
+    if (!changed.name || destination->stale_round == destination->round - 1)
         return true;
     log_say(store->options.log, PAWL_LOG_WARNING,
-            "a column was dropped or renamed, so a full round follows and brings it back");
-    known->stale_round = known->round;
+            "the column \"%s\" was %s, so a full round follows and brings it back as it was",
+            changed.name, changed.retyped ? "given another type" : "dropped or renamed");
+    destination->stale_round = destination->round - 1;
     return forget_progress(store->db, name, err) &&
            db_run(store->db, err, "UPDATE _pawl_tables SET stale_round = round WHERE name = %Q",
                   name);
 }
 
-bool tables_register(struct store *store, struct error *err)
+/* What was kept for another mode or another kind of for_each would never be cleared. */
+static bool forget_unused(sqlite3 *db, const struct destination *destination, struct error *err)
+{
+    const struct table *table = destination->table;
+    int64_t has_owners = 0;
+
+    return (destination_has_owners(destination) ||
+            db_integer(db, &has_owners, err,
+                       "SELECT 1 FROM _pawl_owners WHERE table_name = %Q AND item > ''",
+                       table->name)) &&
+           (!has_owners || forget_claims(db, table->name, err)) &&
+           db_run(db, err, "DELETE FROM _pawl_owed WHERE table_name = %Q AND %s", table->name,
+                  table_has_windows(table) ? "item > ''" : "item = '' AND window_from > ''");
+}
+
+bool tables_register(struct store *store, struct destination *destination, struct error *err)
 {
     AUTO(txn_rollback_if_open) struct txn txn = {0};
-    struct collection *collection = store->collection;
-    const struct table *table = collection->table;
+    const struct table *table = destination->table;
     struct registration known = {0};
 
     if (!txn_begin(&txn, store->db, err) || !read_registration(store->db, table, &known, err) ||
         !check_key(table, &known, err) || !check_names(store->db, table, &known, false, err) ||
-        !tables_exists(store->db, table->name, &collection->exists, err) ||
-        (known.found && !discard_outdated(store, &known, err)) ||
-        !notice_lost_column(store, &known, err))
+        !db_has_object(store->db, table->name, &destination->exists, err) ||
+        (known.found && !discard_outdated(store, destination, &known, err)))
         return false;
-    collection->round = known.round + 1;
-    collection->stale_round = known.stale_round;
-    return db_run(store->db, err,
-                  "INSERT INTO _pawl_tables (name, key, definition) VALUES (%Q, %Q, %lld)"
-                  " ON CONFLICT DO UPDATE SET key = excluded.key, definition = excluded.definition",
-                  table->name, table->key_definition, (int64_t)table->fingerprint) &&
+    destination->round = known.round + 1;
+    destination->stale_round = known.stale_round;
+    return columns_load(store->db, destination, true, err) &&
+           notice_changed_column(store, destination, err) &&
+           forget_unused(store->db, destination, err) &&
+           db_run(
+               store->db, err,
+               "INSERT INTO _pawl_tables (name, key, fingerprint) VALUES (%Q, %Q, %lld)"
+               " ON CONFLICT DO UPDATE SET key = excluded.key, fingerprint = excluded.fingerprint,"
+               " fingerprint_format = excluded.fingerprint_format",
+               table->name, table->key_definition, (int64_t)table->fingerprint) &&
            txn_commit(&txn, err);
 }
 
@@ -238,7 +264,7 @@ bool store_reset_table(struct store *store, const struct table *table, bool drop
     AUTO(txn_rollback_if_open) struct txn txn = {0};
     struct registration known = {0};
 
-    return store_close_table(store, err) && txn_begin(&txn, store->db, err) &&
+    return writer_drain(store->writer, err) && txn_begin(&txn, store->db, err) &&
            read_registration(store->db, table, &known, err) &&
            check_names(store->db, table, &known, true, err) &&
            forget_progress(store->db, table->name, err) &&
@@ -246,27 +272,30 @@ bool store_reset_table(struct store *store, const struct table *table, bool drop
            cursor_file_save(store->cursor_file, table, NULL, NULL, err);
 }
 
-bool store_is_ahead(struct store *store, const struct table *table, bool full, bool *ahead,
-                    int64_t *rows, struct error *err)
+bool store_has_had_turn(struct store *store, const struct table *table, bool full, bool *has_had,
+                        struct pawl_counts *counts, struct error *err)
 {
     int64_t promoted = 0;
     bool exists = false;
 
-    if (!writer_drain(store->writer, err) || !tables_exists(store->db, table->name, &exists, err) ||
-        !db_integer(store->db, rows, err, "SELECT rows FROM _pawl_tables WHERE name = %Q",
+    if (!writer_drain(store->writer, err) || !db_has_object(store->db, table->name, &exists, err) ||
+        !db_integer(store->db, &counts->rows, err, "SELECT rows FROM _pawl_tables WHERE name = %Q",
                     table->name) ||
+        !db_integer(store->db, &counts->owed, err,
+                    "SELECT count(*) FROM _pawl_owed WHERE table_name = %Q", table->name) ||
         !db_integer(store->db, &promoted, err,
-                    "SELECT 1 FROM _pawl_tables"
-                    " WHERE name = %Q AND ahead > %d AND key = %Q AND definition = %lld",
-                    table->name, full, table->key_definition, (int64_t)table->fingerprint))
+                    "SELECT 1 FROM _pawl_tables WHERE name = %Q AND (turn = 'repair' OR NOT %d)"
+                    " AND turn NOT NULL AND key = %Q AND " SAME_FINGERPRINT,
+                    table->name, full, table->key_definition, FINGERPRINTS(table)))
         return false;
-    *ahead = exists && promoted && !cursor_file_edit(store->cursor_file, table);
+    *has_had = exists && promoted && !cursor_file_edit(store->cursor_file, table);
     return true;
 }
 
-bool store_clear_ahead(struct store *store, const struct table *table, struct error *err)
+bool store_forget_turn(struct store *store, const struct table *table, struct error *err)
 {
     return writer_drain(store->writer, err) &&
-           db_run(store->db, err, "UPDATE _pawl_tables SET ahead = 0 WHERE name = %Q AND ahead",
+           db_run(store->db, err,
+                  "UPDATE _pawl_tables SET turn = NULL WHERE name = %Q AND turn NOT NULL",
                   table->name);
 }

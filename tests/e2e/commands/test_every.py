@@ -53,14 +53,14 @@ def test_a_stop_in_a_round_is_a_pause(pawl, feed):
 
 
 def test_it_outlives_each_kind_of_failure_and_goes_on_from_the_same_page(pawl, feed):
-    failures = [Reply("", 500), Reply("{"), Reply("", 401), Reply("", 405)]
+    failures = [Reply("", 500), Reply("{"), Reply("", 401)]
     feed.server.handler = lambda r: (
         failures.pop(0) if failures and r.query.get("after") == "6" else feed(r))
     feed.job(retry={"attempts": 1})
     process = pawl.start("--every", "1ms", "--json")
-    assert [next_summary(process)["status"] for _ in range(5)] == [69, 65, 77, 76, 0]
+    assert [next_summary(process)["status"] for _ in range(4)] == [69, 65, 77, 0]
     stop(pawl, process)
-    assert feed.asked("after")[:8] == [None, "3", "6", "6", "6", "6", "6", "9"]
+    assert feed.asked("after")[:7] == [None, "3", "6", "6", "6", "6", "9"]
 
 
 def test_it_outlives_a_database_that_cannot_be_used(pawl, feed):

@@ -89,7 +89,8 @@ def test_the_summary_counts_what_happened(pawl, serve):
     assert summary.pop("seconds") >= 0 and summary.pop("error", None) is None
     assert summary == {
         "outcome": "done", "pages": 1, "records": 3, "requests": 2, "retries": 1, "inserted": 2,
-        "updated": 0, "unchanged": 0, "deleted": 0, "rejected": 0, "skipped": 0, "rows": 2}
+        "updated": 0, "unchanged": 0, "deleted": 0, "rejected": 0, "skipped": 0, "rows": 2,
+        "warnings": 0, "conflicts": 0, "held": 0, "owed": 0}
 
 
 def test_how_much_is_logged(pawl, feed):

@@ -79,7 +79,7 @@ def test_status_of_a_collected_table_needs_no_secret(pawl, collected):
     assert (table["state"], table["rows"], table["since"]) == ("done", 10, 10)
     assert table["unfinished"] is None and 0 <= table["age_seconds"] < 60
     assert [(run["pages"], run["inserted"], run["exit_code"]) for run in table["runs"]] == [
-        (5, 10, 0)]
+        (6, 10, 0)]
     assert re.search(r"items: done\n  rows +10\n  collected +\d+s ago", status(pawl).stdout)
     assert metric(pawl, "rows") == metric(pawl, "last_run_inserted") == 10
     assert abs(metric(pawl, "last_success_timestamp_seconds") - time.time()) < 60
@@ -87,7 +87,7 @@ def test_status_of_a_collected_table_needs_no_secret(pawl, collected):
 
 def test_max_age_tells_a_stale_table(pawl, collected):
     status(pawl, "--max-age", "1h")
-    pawl.execute("UPDATE _pawl_tables SET promoted_at = datetime('now', '-2 hours')")
+    pawl.execute("UPDATE _pawl_tables SET collected_at = datetime('now', '-2 hours')")
     assert "items: collected 2h" in status(pawl, "--max-age", "1h", expect=1).stderr
     status(pawl, "--max-age", "3h")
 
@@ -97,7 +97,7 @@ def test_a_live_run_is_told_from_a_killed_one(pawl, source):
     source.trouble[3] = source.stall()
     process = pawl.start()
     wait_until(lambda: (items(pawl)["unfinished"] or {}).get("staged") == 4)
-    assert items(pawl)["state"] == "running" and metric(pawl, "last_run_pages") == 5
+    assert items(pawl)["state"] == "running" and metric(pawl, "last_run_pages") == 6
     assert "4 of 10 records saved" in status(pawl).stdout
     assert query(pawl, "SELECT count(*) AS n FROM items", "--json").stdout == '[{"n":10}]\n'
     pawl.kill(process)

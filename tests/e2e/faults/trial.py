@@ -29,6 +29,13 @@ def rows_of(db, table):
     return sorted(map(repr, db.execute(f'SELECT {columns} FROM "{table}"')))
 
 
+def progress(db):
+    """What later rounds go by, in either format."""
+    if db.execute("SELECT 1 FROM sqlite_schema WHERE name = '_pawl_marks'").fetchall():
+        return rows_of(db, "_pawl_marks")
+    return [rows_of(db, table) for table in ("_pawl_items", "_pawl_claims")]
+
+
 def published(db):
     """All that a promotion of "items" changes."""
     objects = db.execute("SELECT type, name, sql FROM sqlite_schema WHERE tbl_name IN"
@@ -36,7 +43,7 @@ def published(db):
     state = {name: rows_of(db, name) if kind == "table" else sql for kind, name, sql in objects}
     if objects:
         state["schema"] = sorted(objects)
-        state["marks"] = rows_of(db, "_pawl_marks")
+        state["progress"] = progress(db)
         state["count"] = db.execute("SELECT rows FROM _pawl_tables WHERE name = 'items'").fetchall()
     return state
 

@@ -268,12 +268,6 @@ def test_a_link_that_was_saved_with_a_cookies_placeholder_gets_the_new_cookie(pa
     assert server.targets[3] == "/?page=2&s=session%2F2"
 
 
-NEEDS_EARLY_GUESSES = pytest.mark.xfail(
-    strict=True, reason="the engine does not call guesses_register for each table before it starts"
-)
-
-
-@NEEDS_EARLY_GUESSES
 def test_a_saved_link_that_holds_another_tables_guess_resumes_alone(pawl, serve):
     link = status(200, ROW, Link='</ethereum?page=2>; rel="next"')
     server = serve(script(ROW, link, [{"id": 2}]))
@@ -283,7 +277,6 @@ def test_a_saved_link_that_holds_another_tables_guess_resumes_alone(pawl, serve)
     assert server.targets[2:] == ["/ethereum?page=2"]
 
 
-@NEEDS_EARLY_GUESSES
 def test_a_link_with_a_guess_can_be_edited_in_the_cursor_file(pawl, serve):
     link = status(200, ROW, Link=f'</?page=2&key={PASSWORD}>; rel="next"')
     server = serve(script(link, [{"id": 2}]))

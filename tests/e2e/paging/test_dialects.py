@@ -47,4 +47,6 @@ def test_a_query_that_notion_cuts_off_fails(pawl, serve):
         api.write(T0)
     prepare(pawl, serve, api)
     assert "incomplete" in pawl.run(expect=76).stderr
-    assert not pawl.has_table("pages")
+    [(start, end)] = pawl.query("SELECT window_from, window_to FROM _pawl_owed")
+    in_window = "SELECT id FROM pages WHERE last_edited_time BETWEEN ? AND ?"
+    assert pawl.count("pages") == 0 or not pawl.query(in_window, start, end)

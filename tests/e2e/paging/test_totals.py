@@ -36,9 +36,9 @@ def test_a_total_of_zero_gives_an_empty_table(pawl, feed, style):
 @pytest.mark.parametrize("style", ["cursor", "page", "offset"])
 def test_fewer_records_than_the_total_are_refused(pawl, feed, style):
     feed.job(style, TOTAL)
-    feed.server.handler = altered(feed, total=11)
+    feed.server.handler = altered(feed, total=13)
     stderr = pawl.run(expect=65).stderr
-    assert "10" in stderr and "11" in stderr
+    assert "10" in stderr and "13" in stderr
     assert len(feed.asked(style)) <= 10
     assert not pawl.has_table("items")
     feed.server.handler = feed
@@ -48,7 +48,7 @@ def test_fewer_records_than_the_total_are_refused(pawl, feed, style):
 def test_the_total_counts_distinct_keys(pawl, feed):
     feed.rows = records(1, 2, 3, 3, 4)
     feed.job("offset", TOTAL)
-    pawl.run(expect=65)
+    assert "found 4 records, but the server's total is 5" in pawl.run().stderr
 
 
 @pytest.mark.parametrize("total", ["many", -1, 2.5, None])

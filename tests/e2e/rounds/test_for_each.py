@@ -131,7 +131,7 @@ def test_a_missing_item_is_skipped_and_keeps_its_rows(pawl, feed, status):
     assert pawl.summary()["skipped"] == 1
     assert pawl.ids() == [1, 3, 4]
     feed.server.handler = refusing(feed, status, "abc")
-    assert pawl.summary()["skipped"] == 3
+    assert pawl.summary(expect=76)["skipped"] == 3
     assert pawl.ids() == [1, 3, 4]
 
 
@@ -152,14 +152,14 @@ def test_a_404_in_the_middle_of_an_item_is_not_a_success(pawl, feed):
 
 
 @pytest.mark.parametrize("status, exit_code", [(400, 76), (500, 69)])
-def test_a_failed_item_leaves_the_others_going_and_the_round_open(pawl, feed, status, exit_code):
+def test_a_failed_item_leaves_the_others_going(pawl, feed, status, exit_code):
     feed.rows, feed.server.handler = grouped(a=[1], b=[2], c=[3]), refusing(feed, status, "a")
     by_group(feed)
     assert "group=a" in pawl.run(expect=exit_code).stderr
-    assert feed.asked("group")[-2:] == ["b", "c"] and not pawl.has_table("items")
+    assert feed.asked("group")[-2:] == ["b", "c"] and pawl.ids() == [2, 3]
     feed.server.handler = feed
     pawl.run()
-    assert feed.asked("group") == ["a"] and pawl.ids() == upto(3)
+    assert feed.asked("group") == ["b", "c", "a"] and pawl.ids() == upto(3)
 
 
 def test_each_item_has_its_own_watermark(pawl, feed):
@@ -211,10 +211,9 @@ def test_only_a_working_query_can_list_items(pawl, family, sql):
     assert pawl.count("parents") == 3 and not (pawl.folder / "other.db").exists()
 
 
-def test_an_item_without_the_named_field_fails(pawl, family):
+def test_an_item_without_the_named_field_is_passed_over(pawl, family):
     family.job({"sql": "SELECT id AS uid FROM parents"})
-    failure = pawl.run(expect=None)
-    assert failure.returncode in (65, 78) and "each.id" in failure.stderr
+    assert 'the item {"uid":"c"} has no value for {{each.id}}' in pawl.run().stderr
 
 
 def test_the_list_is_fixed_when_the_round_starts(pawl, feed, family):

@@ -83,7 +83,7 @@ def test_the_overlap_finds_a_late_record_and_does_not_drift(pawl, serve, late):
     pawl.table(server.url, params={"since": "{{since}}"},
                incremental={"field": "at", "unit": "epoch"})
     pawl.run()
-    rows[:] = records(2, at=late)
+    rows += records(2, at=late)
     pawl.run()
     pawl.run()
     assert pawl.ids() == [1, 2]

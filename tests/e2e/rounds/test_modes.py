@@ -77,12 +77,12 @@ def test_misses_count_only_in_a_row(pawl, feed):
 
 
 @pytest.mark.parametrize("left", [0, 4])
-def test_replace_refuses_to_lose_over_half(pawl, feed, left):
+def test_replace_holds_the_deletion_of_over_half(pawl, feed, left):
     feed.job(mode="replace")
     pawl.run()
     feed.rows = records(*upto(left), v=1)
     assert "--allow-shrink" in pawl.run(expect=65).stderr
-    assert pawl.ids() == upto(10) and "v" not in pawl.types()
+    assert pawl.ids() == upto(10) and ("v" in pawl.types()) == (left > 0)
     assert pawl.summary("--allow-shrink")["requests"] > 0
     assert pawl.ids() == upto(left)
 

@@ -1,13 +1,10 @@
 """What pawl does with a database that it did not make, or that another version made."""
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from feeds import records, upto
-from harness import Reply
+from feeds import upto
 
-FORMATS = Path(__file__).parent / "formats"
 WRITERS = [["run"], ["reset"], ["reset", "--drop"]]
 NAMES = ["items", "ITEMS", "items_staging", "items_history"]
 
@@ -87,28 +84,3 @@ def test_a_users_table_in_pawls_database_is_left_as_it_is(pawl, feed, name, was_
     pawl.execute(f"ALTER TABLE {name} RENAME TO mine")
     pawl.run()
     assert pawl.ids() == upto(10) and pawl.ids("mine") == [99]
-
-
-def test_an_unfinished_round_of_format_1_is_resumed(pawl, feed):
-    """The job goes through a proxy, since its URL is part of what the database remembers."""
-    pawl.execute((FORMATS / "1.sql").read_text())
-    pawl.job_file.write_text((FORMATS / "1.json").read_text())
-    pawl.env["http_proxy"] = feed.server.url
-    feed.rows = (records(1, 2, v="old", at=10) + records(3, 4, v="new", at=70)
-                 + records(5, gone=True, at=70) + records(7, 8, 9, v="new", at=80))
-    feed.server.handler = lambda r: feed(r) if "after" in r.query else Reply("", 404)
-
-    summary = pawl.summary()
-    assert feed.server.targets == ["http://127.0.0.1:1/items?since=10&after=3",
-                                   "http://127.0.0.1:1/items?since=10&after=7"]
-    assert [summary[n] for n in ("inserted", "updated", "unchanged", "deleted")] == [3, 2, 2, 1]
-    assert pawl.query("SELECT id, v FROM items") == [
-        (1, "old"), (2, "old"), (3, "new"), (4, "new"), (6, "old"), (7, "new"), (8, "new"),
-        (9, "new")]
-    assert sorted(pawl.query("SELECT id, v FROM items_history")) == [
-        (3, "old"), (4, "old"), (5, "old")]
-
-    # Hashes that the old version saved still match, and the watermark has moved.
-    feed.server.handler = feed
-    assert pawl.summary()["unchanged"] == 3 and feed.asked("since")[-1] == "80"
-    assert pawl.summary("--full")["updated"] == 0

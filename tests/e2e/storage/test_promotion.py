@@ -138,7 +138,7 @@ def test_a_users_trigger_that_aborts_undoes_the_whole_promotion(pawl, feed):
     assert "not twelve" in pawl.run(expect=74).stderr
     assert pawl.ids() == upto(10) and "v" not in pawl.types()
     pawl.execute("DROP TRIGGER veto")
-    assert pawl.summary()["requests"] == 0
+    assert pawl.summary()["requests"] == 4
     assert pawl.ids() == upto(12)
 
 

@@ -1,4 +1,4 @@
-#include "engine/paging.h"
+#include "engine/walk/paging.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -88,7 +88,7 @@ START_TEST(no_record_is_skipped_unnoticed_while_others_are_deleted)
             gone[rand_r(&seed) % RECORDS] = true;
     }
     ck_assert_int_eq(step.kind, PAGING_END);
-    for (int id = 0; id < RECORDS && !walk.shifted; id++) {
+    for (int id = 0; id < RECORDS && !walk.moved; id++) {
         if (!seen[id] && !gone[id])
             ck_abort_msg("record %d was skipped", id);
     }

@@ -1,9 +1,0 @@
-/* Obeys what a person wrote in the cursor file. */
-#pragma once
-
-#include "engine/context.h"
-
-/* Begins the open table's round as edit asks, or moves the unfinished one. An entry that cannot
- * be obeyed is PAWL_BAD_CONFIG, and stays in the file. */
-MUST_USE bool cursor_edit_obey(struct context *context, const struct value *edit,
-                               struct error *err);

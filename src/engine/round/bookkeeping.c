@@ -1,0 +1,190 @@
+#include "engine/round/bookkeeping.h"
+
+#include "base/memory.h"
+#include "engine/evidence.h"
+#include "engine/round/debts.h"
+#include "engine/round/timing.h"
+#include "engine/walk/bookmark.h"
+
+struct bookkeeper {
+    struct table_run *run;
+    bool access_is_lost;
+    char *windows_bookmark; /* the furthest that a window has got */
+    struct arena arena;     /* for one walk */
+};
+
+static void bookkeeper_done(struct bookkeeper *keeper)
+{
+    free(keeper->windows_bookmark);
+    arena_done(&keeper->arena);
+}
+
+static bool has_answer(const struct walk_state *walk)
+{
+    return (walk->status == WALK_DONE || walk->status == WALK_UNCHANGED) &&
+           walk->doubt != DOUBT_ERROR;
+}
+
+static bool is_same(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
+
+static void move_bookmark(const struct table *table, const struct walk_state *walk,
+                          struct item_record *item)
+{
+    if (walk->bookmark_refused)
+        item->refused_bookmark = item->bookmark ? item->bookmark : item->refused_bookmark;
+    else if (walk->scope == SCOPE_ALL && item->bookmark && timing_needs_every_change(table)) {
+        item->newest_key = 0;
+        return;
+    }
+
+    /* Until a newer record comes, such a source has only full rounds. */
+    item->bookmark =
+        is_same(walk->next_bookmark, item->refused_bookmark) ? NULL : walk->next_bookmark;
+    item->refused_bookmark = item->bookmark ? NULL : item->refused_bookmark;
+    item->newest_key = walk->doubt == DOUBT_DRIFT ? 0 : walk->newest_key;
+}
+
+static void update_item(const struct bookkeeper *keeper, const struct walk_state *walk,
+                        struct item_record *item)
+{
+    const struct table *table = keeper->run->table;
+
+    if (walk->status == WALK_MISSING && keeper->access_is_lost && item->has_rows) {
+        item->misses = 1;
+    } else if (evidence_is_gone(table, walk)) {
+        *item = (struct item_record){.misses = ROUNDS_OWED + 1};
+    } else if (walk->status == WALK_MISSING) {
+        item->misses++;
+    } else if (walk->status == WALK_DONE) {
+        item->has_rows = walk->keys > 0 || (item->has_rows && walk->scope < SCOPE_ALL);
+        item->misses = 0;
+    }
+    if (has_answer(walk))
+        move_bookmark(table, walk, item);
+}
+
+/* What the walk leaves owed; DEBT_NONE for nothing. */
+static struct debt debt_after(const struct bookkeeper *keeper, const struct walk_state *walk,
+                              const struct debt *earlier)
+{
+    const struct table *table = keeper->run->table;
+
+    if (walk->status == WALK_MISSING && keeper->access_is_lost && walk->had_rows)
+        return (struct debt){.reason = DEBT_MISSING,
+                             .exit_code = PAWL_REFUSED,
+                             .error = "every item answers 404 or 410, so access seems to be lost"};
+    if (walk->status == WALK_MISSING && !evidence_is_gone(table, walk))
+        return (struct debt){.reason = DEBT_MISSING, .error = "the server answered 404 or 410"};
+    if (walk->status == WALK_DONE && walk->doubt == DOUBT_ERROR)
+        return (struct debt){.reason = DEBT_DOUBTFUL,
+                             .error = "a page had an error in place of records"};
+    if (walk->status == WALK_DONE && walk->doubt == DOUBT_DRIFT)
+        return (struct debt){.reason = DEBT_DRIFT,
+                             .scope = SCOPE_ALL,
+                             .error = "the changes did not join on to the watermark"};
+
+    /* Other tables ask for it again by themselves. */
+    if (walk->status == WALK_PASSED && walk->doubt == DOUBT_ERROR && table->for_each &&
+        table->for_each->only_changed &&
+        !(earlier->reason == DEBT_PASSED && earlier->rounds >= ROUNDS_OWED))
+        return (struct debt){.reason = DEBT_PASSED, .error = "its first page matched an end rule"};
+    return (struct debt){0};
+}
+
+static bool book_item(struct bookkeeper *keeper, const struct walk_state *walk, const char *name,
+                      struct debt *earlier, struct error *err)
+{
+    struct table_run *run = keeper->run;
+    struct item_record item;
+
+    if (!ledger_find_debt(run->stored, name, walk->window_from, &keeper->arena, earlier, err))
+        return false;
+    if (table_has_windows(run->table))
+        return true;
+
+    /* In the other modes its rows stay, and so its bookmark is still true. */
+    if (walk->status == WALK_UNLISTED)
+        return run->table->mode != MODE_REPLACE || walk->scope == SCOPE_PART ||
+               ledger_forget_item(run->stored, name, err);
+    if (!ledger_find_item(run->stored, name, &keeper->arena, &item, err))
+        return false;
+    update_item(keeper, walk, &item);
+    return ledger_save_item(run->stored, name, &item, err);
+}
+
+static bool note_window(struct bookkeeper *keeper, const struct walk_state *walk, struct error *err)
+{
+    const char *bookmark = walk->next_bookmark;
+
+    if (!has_answer(walk) || !bookmark)
+        return true;
+    if (!bookmark_choose_later(keeper->run->table, keeper->windows_bookmark, &bookmark, err))
+        return false;
+
+    char *copy = memory_strdup(bookmark);
+
+    free(keeper->windows_bookmark);
+    keeper->windows_bookmark = copy;
+    return true;
+}
+
+/* A failed walk has written its debts already. */
+static bool book_walk(void *context, struct walk_state *walk, struct error *err)
+{
+    struct bookkeeper *keeper = context;
+    struct table_run *run = keeper->run;
+    struct debt debt = {0};
+
+    if (walk->status == WALK_OPEN || walk->status == WALK_FAILED || walk->status == WALK_SPLIT)
+        return true;
+    arena_clear(&keeper->arena);
+
+    struct names names = walk_item_names(walk, &keeper->arena);
+
+    for (size_t i = 0; i < names.count; i++) {
+        struct debt earlier;
+
+        if (!book_item(keeper, walk, names.names[i], &earlier, err))
+            return false;
+        debt = debt_after(keeper, walk, &earlier);
+        if (debt.reason == DEBT_NONE && !debts_pay(run, &earlier, walk->scope, err))
+            return false;
+    }
+    debt.rounds = 1;
+    return (debt.reason == DEBT_NONE || debts_owe_walk(run, walk, debt, err)) &&
+           (!table_has_windows(run->table) || note_window(keeper, walk, err));
+}
+
+/* An owed window lies behind the watermark, and must not pull it back. */
+static bool save_windows_bookmark(struct bookkeeper *keeper, struct error *err)
+{
+    struct table_run *run = keeper->run;
+    struct walk_state whole = {.scope = run->round.scope,
+                               .next_bookmark = keeper->windows_bookmark};
+    struct item_record item;
+
+    if (!whole.next_bookmark)
+        return true;
+    if (!ledger_find_item(run->stored, "", &keeper->arena, &item, err) ||
+        (whole.scope == SCOPE_CHANGES &&
+         !bookmark_choose_later(run->table, item.bookmark, &whole.next_bookmark, err)))
+        return false;
+    move_bookmark(run->table, &whole, &item);
+    return ledger_save_item(run->stored, "", &item, err);
+}
+
+bool bookkeeping_update(struct table_run *run, bool access_is_lost, struct error *err)
+{
+    AUTO(bookkeeper_done) struct bookkeeper keeper = {run, .access_is_lost = access_is_lost};
+    struct debt whole;
+
+    if (!queue_visit(run->stored, WALKS_ALL, book_walk, &keeper, err))
+        return false;
+    return !run->table->for_each ||
+           (save_windows_bookmark(&keeper, err) &&
+            ledger_find_debt(run->stored, "", "", &keeper.arena, &whole, err) &&
+            debts_pay(run, &whole, run->round.scope, err));
+}

@@ -1,0 +1,124 @@
+#include "engine/round/checks.h"
+
+#include "engine/evidence.h"
+
+/* The table's key, with the item before it. */
+static const char *key_with_item(struct table_run *run)
+{
+    const struct table *table = run->table;
+    struct names used = table->for_each->used;
+    AUTO(buffer_done) struct buffer key = {0};
+
+    for (size_t i = 0; i < table->key_count; i++)
+        buffer_printf(&key, ", \"%s\"", table->columns[i].name);
+    return arena_printf(
+        &run->arena, "\"columns\": {\"item\": \"{{each%s%s}}\"}, \"key\": [\"item\"%s]",
+        used.count > 0 ? "." : "", used.count > 0 ? used.names[0] : "", buffer_string(&key));
+}
+
+static bool check_key(struct table_run *run, struct error *err)
+{
+    const struct table *table = run->table;
+    const struct round_state *round = &run->round;
+    const char *example =
+        table_run_quote(run, text_of(round->conflict_key ? round->conflict_key : ""), &run->arena);
+    int64_t lost = evidence_of_weak_key(table, round);
+    bool across_items = round->item_conflicts > 0 && !table_has_windows(table);
+
+    run->counts.conflicts = round->conflicts;
+    if (lost > 0)
+        return error_set(
+            err, PAWL_BAD_DATA,
+            "%lld of %lld records would be lost, since different ones have the same key, such as "
+            "%s. Nothing was promoted. This key tells them apart: %s",
+            (long long)lost, (long long)round->staged + (long long)round->conflicts, example,
+            across_items && round->tied_conflicts == 0 && table->for_each->batch == 0
+                ? key_with_item(run)
+                : "\"key\": \"_hash\". So does one with the field in which they differ");
+    if (round->conflicts > 0)
+        log_say(
+            &run->context->log, across_items ? PAWL_LOG_WARNING : PAWL_LOG_INFO,
+            "%lld of the records repeated a key%s with other values, such as %s. The %s was kept",
+            (long long)round->conflicts, across_items ? " of another item" : "", example,
+            table->incremental && table->incremental->field ? "newest" : "last");
+    return true;
+}
+
+bool checks_before_promotion(struct table_run *run, const struct queue_tally *tally,
+                             struct error *err)
+{
+    if (run->round.rows == 0 && tally->missing > 1 &&
+        tally->answered + tally->passed + tally->failed == 0)
+        return error_set(err, PAWL_REFUSED,
+                         "all %lld items answered 404 or 410, and the table is still empty. Check "
+                         "\"url\"; pawl check --fetch shows the requests",
+                         (long long)tally->missing);
+    return check_key(run, err);
+}
+
+struct column_check {
+    struct table_run *run;
+    int64_t records;
+    enum full_round_need need;
+};
+
+static bool check_column(void *context, const struct unmatched_column *column, struct error *err)
+{
+    struct column_check *check = context;
+    struct table_run *run = check->run;
+    enum column_verdict verdict = evidence_of_column(column, check->records);
+    bool is_full = run->round.scope >= SCOPE_ALL;
+
+    /* A patch that lacks a field leaves it as it is. */
+    if (run->table->mode == MODE_PATCH && verdict != COLUMN_NEVER_MATCHED)
+        return true;
+    if (!column->selector) {
+        if (verdict == COLUMN_LOST)
+            table_run_warn(run, "no record has the field \"%s\" any more, which most rows had",
+                           column->name);
+        return true;
+    }
+    if (verdict == COLUMN_LOST && !run->may_shrink)
+        return error_set(err, PAWL_BAD_DATA,
+                         "the column \"%s\" (%s) matches nothing any more, though most rows have a "
+                         "value for it. Nothing was promoted. Correct it in \"columns\", or if the "
+                         "values are really gone, run once with --allow-shrink",
+                         column->name, column->selector->source);
+    if (verdict == COLUMN_SUSPECT && run->round.scope == SCOPE_CHANGES && !run->may_shrink) {
+        table_run_say(run, "the column \"%s\" (%s) matches nothing in the few records that changed",
+                      column->name, column->selector->source);
+        check->need = FULL_ROUND_INSTEAD;
+    } else if (verdict == COLUMN_SUSPECT || verdict == COLUMN_UNUSUAL ||
+               (verdict == COLUMN_NEVER_MATCHED && is_full)) {
+        table_run_warn(run, "the column \"%s\" (%s) matches nothing in any record%s", column->name,
+                       column->selector->source,
+                       verdict == COLUMN_NEVER_MATCHED ? ". Check its selector"
+                                                       : ", though most rows have a value");
+        check->need = MAX(check->need, is_full ? FULL_ROUND_NOT_NEEDED : FULL_ROUND_NEXT);
+    }
+    return true;
+}
+
+bool checks_of_columns(struct table_run *run, struct promotion *promotion,
+                       enum full_round_need *need, struct error *err)
+{
+    const struct promotion_counts *counts = promotion_counts(promotion);
+    struct column_check check = {run, .records = counts->inserted + counts->updated};
+    bool sound = promotion_visit_unmatched(promotion, check_column, &check, err);
+
+    *need = check.need;
+    return sound;
+}
+
+void checks_of_size(struct table_run *run)
+{
+    const struct round_state *round = &run->round;
+
+    if (round->staged * 2 < round->earlier.full_records && !run->table->allow_shrink &&
+        !run->may_shrink)
+        table_run_warn(
+            run,
+            "this full round brought %lld records, which is under half of the last one's "
+            "%lld. Check that the paging still finds every page",
+            (long long)round->staged, (long long)round->earlier.full_records);
+}

@@ -1,0 +1,175 @@
+#include "engine/round/collect.h"
+
+#include "base/duration.h"
+#include "base/instant.h"
+#include "engine/round/cursor_edit.h"
+#include "engine/round/driver.h"
+#include "engine/round/failure.h"
+#include "engine/round/listing.h"
+#include "engine/round/promotion.h"
+#include "engine/round/review.h"
+#include "engine/round/timing.h"
+#include "secret/conceal.h"
+#include "store/state/item_source.h"
+#include "store/state/ledger.h"
+
+enum { PREVIEW_PAGES = 2, PREVIEW_ROWS = 3 };
+
+static bool load_secrets(struct table_run *run, struct error *err)
+{
+    struct names names = run->table->secrets;
+    struct text value;
+
+    for (size_t i = 0; i < names.count; i++) {
+        if (!secrets_get(run->context->secrets, names.names[i], &value, err))
+            return false;
+    }
+    return true;
+}
+
+static bool open_round(struct table_run *run, struct error *err)
+{
+    const struct value *edit = round_cursor_edit(run->stored);
+    const struct round_state *round = &run->round;
+    struct debt debt;
+
+    if (edit)
+        return cursor_edit_obey(run, edit, err);
+    if (!round->started_at)
+        return listing_begin_round(run, NULL, err);
+    if (!ledger_find_debt(run->stored, "", "", &run->arena, &debt, err))
+        return false;
+
+    /* A round that a person has steered since --full was given is finished first. */
+    if (debt.reason == DEBT_FULL && round->scope != SCOPE_REPAIR &&
+        (round->scope != SCOPE_PART || run->context->options->full)) {
+        table_run_say(run, "--full discards the unfinished round");
+        return listing_begin_round(run, NULL, err);
+    }
+    table_run_say(
+        run, "resuming the round that began %s ago",
+        duration_text((double)MAX(instant_now() - round->started_at, 0) / INSTANT_SECOND).string);
+    return true;
+}
+
+/* Leaves the round unpromoted. pause is why the run had to stop, if it did. */
+static bool leave_round(struct table_run *run, enum round_step step,
+                        const struct queue_tally *tally, const struct error *pause,
+                        struct error *err)
+{
+    AUTO(round_change_done) struct round_change change = {0};
+    int64_t failed = tally->open - tally->untried - tally->postponed;
+
+    if (!round_change_begin(&change, run->stored, err) ||
+        !(step == ROUND_GIVE_UP
+              ? round_discard(run->stored, err)
+              : round_set_stalled_runs(run->stored, run->round.stalled_runs, err)) ||
+        !round_change_commit(&change, err))
+        return false;
+
+    /* A failure outranks a pause. */
+    if (pause->status == PAWL_PAUSED && run->first_failure.status == PAWL_OK) {
+        *err = *pause;
+        return false;
+    }
+    return failure_report(run, failed,
+                          failed < tally->open && pause->status != PAWL_PAUSED
+                              ? "the rest were not tried"
+                              : "nothing is promoted yet",
+                          err);
+}
+
+/* One turn of the driver, and what follows from it. Sets *again unless the round can be promoted.
+ */
+static bool walk_once(struct table_run *run, bool *again, struct error *err)
+{
+    struct error pause = {0};
+    struct queue_tally tally;
+
+    if (!table_run_read_round(run, err))
+        return false;
+    if (!driver_run(run, &pause) && (pause.status != PAWL_PAUSED || !run->table->for_each ||
+                                     pawl_cancel_requested(run->context->options->cancel))) {
+        *err = pause.status == PAWL_PAUSED && run->first_failure.status != PAWL_OK
+                   ? run->first_failure
+                   : pause;
+        return false;
+    }
+    if (!queue_tally(run->stored, &tally, err))
+        return false;
+    if (tally.untried == 0 && tally.uneven > 0 &&
+        !(review_passes(run, again, err) && queue_tally(run->stored, &tally, err)))
+        return false;
+    if (*again)
+        return true;
+    if (run->got_further)
+        run->round.stalled_runs = 0;
+    else
+        run->round.stalled_runs += run->first_failure.status != PAWL_OK;
+
+    enum round_step step = timing_next_step(run->table, &run->round, &tally,
+                                            pause.status == PAWL_PAUSED, run->walks_ended > 0);
+
+    if (step != ROUND_PROMOTE)
+        return leave_round(run, step, &tally, &pause, err);
+    return tally.open == 0 || review_leave_out_failed(run, again, err);
+}
+
+static bool walk_and_promote(struct table_run *run, struct error *err)
+{
+    for (bool again = true; again;) {
+        again = false;
+        if (!walk_once(run, &again, err))
+            return false;
+    }
+    if (!promote_round(run, err))
+        return false;
+    run->walks_ended = 0;
+    return run->promoted || (listing_begin_round(run, NULL, err) && walk_and_promote(run, err));
+}
+
+static bool show_row(void *pointer, struct text name, const struct value *row, struct error *err)
+{
+    const struct context *context = pointer;
+    AUTO(buffer_done) struct buffer line = {0};
+
+    (void)row, (void)err;
+    conceal_line(context->secrets, name, &line);
+    context->preview->on_row(context->preview->context, line.data);
+    return true;
+}
+
+/* Promotes what two pages gave, so that the tables which follow have items to try. */
+static bool preview_table(struct table_run *run, struct error *err)
+{
+    struct context *context = run->context;
+
+    context->pages_left = PREVIEW_PAGES;
+
+    bool walked =
+        table_run_read_round(run, err) &&
+        (driver_run(run, err) || (err->status == PAWL_PAUSED && context->pages_left == 0));
+
+    context->pages_left = PREVIEW_PAGES;
+    if (walked && run->first_failure.status != PAWL_OK)
+        *err = run->first_failure;
+    return walked && run->first_failure.status == PAWL_OK && promote_round(run, err) &&
+           item_source_sample(run->stored, PREVIEW_ROWS, show_row, context, err);
+}
+
+bool collect_table(struct table_run *run, struct error *err)
+{
+    struct error lesser;
+
+    if (!load_secrets(run, err))
+        return false;
+    run->stored = round_open(run->context->store, run->table, run->id, err);
+    if (!run->stored || !table_run_read_round(run, err) || !open_round(run, err))
+        return false;
+    if (run->context->preview)
+        return preview_table(run, err);
+
+    bool collected = walk_and_promote(run, err);
+
+    return ledger_count(run->stored, &run->counts.owed, collected ? err : &lesser) && collected;
+}

@@ -1,0 +1,93 @@
+#include "engine/round/debts.h"
+
+#include "base/instant.h"
+#include "base/json.h"
+#include "secret/conceal.h"
+
+struct names walk_item_names(const struct walk_state *walk, struct arena *arena)
+{
+    struct error unused;
+    const struct value *items = json_parse(arena, text_of(walk->items), 1, &unused);
+    size_t count = items ? value_count(items) : 0;
+    const char **names = ARENA_NEW(arena, const char *, MAX(count, 1));
+    size_t at = 0;
+
+    names[0] = "";
+    VALUE_FOR_EACH(item, items)
+        names[at++] = json_print(arena, item).data;
+    return (struct names){names, MAX(count, 1)};
+}
+
+/* With the others, the item's rows are as new as the round, or are in doubt only for a round. */
+static bool leaves_rows_old(enum debt_reason reason)
+{
+    return reason == DEBT_FAILED || reason == DEBT_MISSING || reason == DEBT_DOUBTFUL ||
+           reason == DEBT_HELD;
+}
+
+bool debts_owe(struct table_run *run, struct debt debt, struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    AUTO(buffer_done) struct buffer error = {0};
+    const struct round_state *round = &run->round;
+    struct debt earlier;
+
+    debt.window_from = debt.window_from ? debt.window_from : "";
+    if (!ledger_find_debt(run->stored, debt.item, debt.window_from, &arena, &earlier, err))
+        return false;
+    conceal_line(run->context->secrets, text_of(debt.error ? debt.error : ""), &error);
+    debt.error = debt.error ? buffer_string(&error) : NULL;
+    debt.since = earlier.reason != DEBT_NONE ? earlier.since : instant_now();
+    debt.rounds = (earlier.reason == debt.reason ? earlier.rounds : 0) + debt.rounds;
+    if (debt.reason != DEBT_FAILED)
+        debt.run = run->id;
+    else if (debt.run == 0)
+        debt.run = earlier.run;
+
+    /* A second look follows a reading that has paid what was owed. */
+    if (debt.reason != DEBT_UNCONFIRMED && debt.reason != DEBT_HELD)
+        debt.scope = MAX(MAX(debt.scope, earlier.scope), SCOPE_CHANGES);
+    if (leaves_rows_old(debt.reason) && earlier.collected_at)
+        debt.collected_at = earlier.collected_at;
+    else if (leaves_rows_old(debt.reason))
+        debt.collected_at = round->collected_at ? round->collected_at : round->started_at;
+    return ledger_owe(run->stored, &debt, err);
+}
+
+bool debts_owe_walk(struct table_run *run, const struct walk_state *walk, struct debt debt,
+                    struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct names names = walk_item_names(walk, &arena);
+
+    debt.window_from = walk->window_from;
+    debt.scope = MAX(debt.scope, walk->scope);
+    debt.refusals = walk->refusals;
+    debt.alone = debt.reason == DEBT_FAILED && names.count == 1;
+
+    /* The table's watermark moves on without a window, so that is read whole when it is next. */
+    if (table_has_windows(run->table)) {
+        const struct value *to =
+            value_member(json_parse(&arena, text_of(walk->each), 1, err), "to");
+
+        debt.window_to = to ? to->text.data : walk->window_from;
+        debt.scope = MAX(debt.scope, SCOPE_ALL);
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        debt.item = names.names[i];
+        if (!debts_owe(run, debt, err))
+            return false;
+    }
+    return true;
+}
+
+bool debt_awaits_second_look(const struct table_run *run, const struct debt *debt)
+{
+    return (debt->reason == DEBT_UNCONFIRMED || debt->reason == DEBT_HELD) && debt->run == run->id;
+}
+
+bool debts_pay(struct table_run *run, const struct debt *debt, enum scope scope, struct error *err)
+{
+    return debt->reason == DEBT_NONE || debt->scope > scope || debt_awaits_second_look(run, debt) ||
+           ledger_clear(run->stored, debt, err);
+}

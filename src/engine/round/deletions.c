@@ -1,0 +1,84 @@
+#include "engine/round/deletions.h"
+
+#include "engine/evidence.h"
+#include "engine/round/debts.h"
+
+struct judge {
+    struct table_run *run;
+    struct promotion *promotion;
+    enum absence weakest; /* of all walks */
+    bool over_half;
+    struct arena arena; /* for one walk */
+};
+
+static void judge_done(struct judge *judge)
+{
+    arena_done(&judge->arena);
+}
+
+static bool weigh_walk(void *context, struct walk_state *walk, struct error *err)
+{
+    struct judge *judge = context;
+    const struct table_run *run = judge->run;
+
+    /* A list that has shrunk to one page shows no link to tell by. */
+    walk->numbered |= run->round.earlier.numbered;
+
+    enum absence absence = evidence_of_absence(run->table, walk, run->may_shrink);
+
+    if (walk->status == WALK_SPLIT)
+        return true;
+    judge->weakest = MIN(judge->weakest, absence);
+    arena_clear(&judge->arena);
+
+    struct names names = walk_item_names(walk, &judge->arena);
+
+    if (walk->status == WALK_DONE && !promotion_claim(judge->promotion, walk, names, err))
+        return false;
+    for (size_t i = 0; absence != ABSENCE_SAYS_NOTHING && i < names.count; i++) {
+        if (*names.names[i] && !promotion_note_complete(judge->promotion, names.names[i],
+                                                        absence == ABSENCE_NEEDS_SECOND_LOOK, err))
+            return false;
+    }
+    return true;
+}
+
+static bool owe_second_look(void *context, const char *item, struct error *err)
+{
+    const struct judge *judge = context;
+
+    return debts_owe(judge->run,
+                     (struct debt){
+                         .item = item,
+                         .reason = judge->over_half ? DEBT_HELD : DEBT_UNCONFIRMED,
+                         .rounds = 1,
+                         .exit_code = judge->over_half ? PAWL_BAD_DATA : PAWL_OK,
+                         .error = judge->over_half
+                                      ? "over half of the rows would go; that needs --allow-shrink"
+                                      : "rows were absent once, and go if they are so again",
+                         .scope = SCOPE_ALL,
+                     },
+                     err);
+}
+
+bool deletions_decide(struct table_run *run, struct promotion *promotion, enum release limit,
+                      bool *over_half, struct error *err)
+{
+    AUTO(judge_done) struct judge judge = {run, promotion, .weakest = ABSENCE_IS_PROOF};
+
+    if (!queue_visit(run->stored, WALKS_ALL, weigh_walk, &judge, err))
+        return false;
+
+    /* A row that no item owns is absent only if all of them have been read. */
+    if (run->round.scope >= SCOPE_ALL && judge.weakest != ABSENCE_SAYS_NOTHING &&
+        !promotion_note_complete(promotion, "", judge.weakest == ABSENCE_NEEDS_SECOND_LOOK, err))
+        return false;
+    if (!promotion_find_absent(promotion, err))
+        return false;
+
+    enum release release =
+        evidence_release(run->table, promotion_counts(promotion), run->may_shrink);
+
+    *over_half = judge.over_half = release == RELEASE_NONE;
+    return promotion_release(promotion, MAX(release, limit), owe_second_look, &judge, err);
+}

@@ -1,0 +1,74 @@
+#include "engine/round/failure.h"
+
+#include "engine/round/batch.h"
+#include "engine/round/debts.h"
+#include "engine/walk/restart.h"
+
+bool failure_owe(struct table_run *run, struct walk_state *walk, const struct error *problem,
+                 bool was_asked, struct error *err)
+{
+    const struct debt debt = {
+        .reason = DEBT_FAILED,
+        .rounds = !walk->has_failed,
+        .exit_code = problem->status,
+        .error = problem->message,
+        .run = was_asked ? run->id : 0,
+    };
+
+    table_run_warn(run, "%s", problem->message);
+    if (run->first_failure.status == PAWL_OK)
+        run->first_failure = *problem;
+    walk->failed_run = run->id;
+    walk->has_failed = true;
+    return queue_update(run->stored, walk, err) && debts_owe_walk(run, walk, debt, err);
+}
+
+static bool split_batch(struct table_run *run, struct walk_state *walk, struct error *err)
+{
+    walk->status = WALK_SPLIT;
+    run->round.walks += 2;
+    run->round.walks_ended++;
+    return queue_restart(run->stored, walk, err) && batch_split(run, walk, err);
+}
+
+static bool record(struct walk *walk, const struct error *problem, bool split, struct error *err)
+{
+    struct table_run *run = walk->run;
+    struct walk_state state = walk->looped ? restart_afresh(&walk->state) : walk->state;
+
+    if (!run->table->for_each)
+        return walk->looped ? round_discard(run->stored, err)
+                            : queue_update(run->stored, &state, err);
+    if (split)
+        return split_batch(run, &state, err);
+    return (!walk->looped || queue_restart(run->stored, &state, err)) &&
+           failure_owe(run, &state, problem, !walk->kept_back, err);
+}
+
+bool failure_record(struct walk *walk, const struct error *problem, bool *split, struct error *err)
+{
+    AUTO(round_change_done) struct round_change change = {0};
+
+    *split = walk->answered && walk->bindings.batched && value_count(walk->bindings.each) > 1;
+    return round_change_begin(&change, walk->run->stored, err) &&
+           record(walk, problem, *split, err) && round_change_commit(&change, err);
+}
+
+bool failure_report(struct table_run *run, int64_t failed, const char *consequence,
+                    struct error *err)
+{
+    struct error first = run->first_failure;
+    struct debt debt;
+
+    /* They may all have failed in an earlier run of this round. */
+    if (first.status == PAWL_OK) {
+        if (!ledger_find_failure(run->stored, &run->arena, &debt, err))
+            return false;
+        error_format(&first, debt.exit_code ? (enum pawl_status)debt.exit_code : PAWL_UNAVAILABLE,
+                     "%s", debt.error ? debt.error : "see pawl status");
+    }
+    return error_set(
+        err, first.status,
+        "%lld of %lld items failed and will be tried again next run; %s. The first: %s",
+        (long long)failed, (long long)run->round.walks, consequence, first.message);
+}

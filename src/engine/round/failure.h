@@ -1,0 +1,20 @@
+/* What a walk's failure leaves behind. */
+#pragma once
+
+#include "engine/walk/walk.h"
+
+/* For a failure of the source. A table's only walk stays where it is. An item is put in the ledger,
+ * and goes to the back of the queue. A batch is halved instead, which sets *split, so that only the
+ * item at fault fails. */
+MUST_USE bool failure_record(struct walk *walk, const struct error *problem, bool *split,
+                             struct error *err);
+
+/* The same for an item that has no walk under way, inside a change. One that was not asked
+ * keeps its place in the next round. */
+MUST_USE bool failure_owe(struct table_run *run, struct walk_state *walk,
+                          const struct error *problem, bool was_asked, struct error *err);
+
+/* Fills err with the failure of the round's items, of which there are that many, and gives false.
+ */
+MUST_USE bool failure_report(struct table_run *run, int64_t failed, const char *consequence,
+                             struct error *err);

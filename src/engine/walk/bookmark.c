@@ -1,0 +1,221 @@
+#include "engine/walk/bookmark.h"
+
+#include "base/instant.h"
+#include "base/json.h"
+#include "engine/walk/next_page.h"
+#include "net/auth/credentials.h"
+#include "secret/conceal.h"
+
+/* Validators */
+
+/* A file that was written in the second it was sent may change again with the same validators. */
+static bool was_just_modified(struct response *response)
+{
+    const char *modified = response_header(response, "Last-Modified");
+    const char *date = response_header(response, "Date");
+    int64_t modified_at = 0;
+    int64_t now = instant_now();
+
+    return modified && instant_parse(text_of(modified), &modified_at) &&
+           (!date || instant_parse(text_of(date), &now)) && now - modified_at < INSTANT_SECOND;
+}
+
+/* An API's full first page can gain a Link to a second one while its body stays the same. Page
+ * sizes are round numbers, and a server of plain files says so by taking ranges. */
+static bool may_be_a_full_page(const struct table *table, struct response *response,
+                               int64_t records)
+{
+    return !table->paging.given && decoding_is_often_paged(&table->decoding) && records > 0 &&
+           records % 5 == 0 && !response_header(response, "Accept-Ranges");
+}
+
+static const struct value *current_credentials(struct table_run *run, struct arena *arena)
+{
+    const struct table *table = run->table;
+
+    return value_integer(arena, credentials_digest(&table->transport, &table->request,
+                                                   table->secrets, run->context->secrets));
+}
+
+static const char *validators_of(struct page_request *page, int64_t records)
+{
+    static const char *const names[][2] = {{"ETag", "etag"}, {"Last-Modified", "last_modified"}};
+    struct response *response = fetch_result(page->fetch)->response;
+    struct arena *arena = &page->arena;
+    struct value *validators = value_new(arena, VALUE_OBJECT);
+
+    if (was_just_modified(response) || may_be_a_full_page(page->run->table, response, records))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = response_header(response, names[i][0]);
+
+        if (value && *value && !conceal_needed(page->run->context->secrets, text_of(value)))
+            value_put(arena, validators, names[i][1], value_string(arena, text_of(value)));
+    }
+    if (!validators->child)
+        return NULL;
+    value_put(arena, validators, "credentials", current_credentials(page->run, arena));
+    return json_print(arena, validators).data;
+}
+
+const struct value *bookmark_validators(struct table_run *run, const char *bookmark,
+                                        struct arena *arena)
+{
+    struct error unused;
+    const struct value *saved = bookmark && next_page_is_conditional(run->table)
+                                    ? json_parse(arena, text_of(bookmark), 1, &unused)
+                                    : NULL;
+
+    if (!value_is(saved, VALUE_OBJECT))
+        return NULL;
+
+    const struct value *credentials = current_credentials(run, arena);
+    const struct value *earlier = value_member(saved, "credentials");
+
+    if (earlier)
+        return text_equal(earlier->text, credentials->text) ? saved : NULL;
+
+    /* Format 1 did not note them, and they are taken to be the same. */
+    struct value *validators = value_new(arena, VALUE_OBJECT);
+
+    VALUE_FOR_EACH(member, saved)
+        value_put(arena, validators, NULL, member);
+    value_put(arena, validators, "credentials", credentials);
+    return validators;
+}
+
+/* Watermarks */
+
+/* The round's start by the server's clock, from the first reply that tells the time. */
+static int64_t server_start(struct page_request *page)
+{
+    struct round_state *round = &page->run->round;
+    const char *date = NULL;
+    int64_t now = 0;
+
+    if (round->server_start == 0)
+        date = response_header(fetch_result(page->fetch)->response, "Date");
+    if (date && instant_parse(text_of(date), &now))
+        round->server_start = now - MAX(instant_now() - round->started_at, 0);
+    return round->server_start != 0 ? round->server_start : round->started_at;
+}
+
+static bool raise_watermark(struct page_request *page, const struct extracted *extracted,
+                            struct walk_state *state, struct error *err)
+{
+    const struct incremental *incremental = page->run->table->incremental;
+    struct watermark watermark = {0};
+
+    if (!state->next_bookmark && extracted->lacking_field > 0 &&
+        extracted->lacking_field == extracted->records)
+        return error_set(err, PAWL_BAD_DATA,
+                         "no record has incremental.field (%s). Check that setting",
+                         incremental->field->source);
+    if (!watermark_read_saved(incremental, state->next_bookmark, &watermark, err))
+        return false;
+    if (extracted->greatest.set &&
+        watermark_compare(incremental, &extracted->greatest, &watermark) >= 0) {
+        watermark = extracted->greatest;
+        state->newest_key = (int64_t)extracted->greatest_key;
+    }
+    watermark_cap(incremental, &watermark, server_start(page));
+    if (watermark.set)
+        state->next_bookmark =
+            json_print(&page->arena, watermark_value(incremental, &watermark, &page->arena)).data;
+    return true;
+}
+
+/* A walk from a watermark should come to the newest record that is already known. If it does not,
+ * it may have passed over others too. */
+static bool check_for_gap(struct page_request *page, const struct extracted *extracted,
+                          struct walk_state *state, struct error *err)
+{
+    const struct table *table = page->run->table;
+    const struct incremental *incremental = table->incremental;
+    bool is_filtered = table_request_uses(table) & PLACEHOLDER_SINCE;
+    struct watermark known = {0};
+
+    if (!state->awaited_key)
+        return true;
+    if (!watermark_read_saved(incremental, state->bookmark, &known, err))
+        return false;
+
+    /* With no overlap, a server may rightly leave that record out. */
+    if (is_filtered
+            ? extracted->has_awaited_key || incremental->overlap == 0
+            : extracted->last.set && watermark_compare(incremental, &extracted->last, &known) <= 0)
+        state->awaited_key = 0;
+    if (state->awaited_key && state->status == WALK_DONE && state->doubt == DOUBT_NONE) {
+        state->doubt = DOUBT_DRIFT;
+        table_run_warn(
+            page->run, "%s: %s, so the next round is a full one", fetch_result(page->fetch)->label,
+            is_filtered ? "incremental.overlap did not bring back the newest known record"
+                        : "the feed ended before the watermark, and records may be missing");
+    }
+    return true;
+}
+
+bool bookmark_move(struct page_request *page, const struct extracted *extracted,
+                   struct walk_state *state, struct error *err)
+{
+    const struct table *table = page->run->table;
+    const char *cursor = NULL;
+
+    if (!table->incremental) {
+        bool whole = next_page_is_conditional(table) && state->status == WALK_DONE &&
+                     state->pages == 1 && state->scope >= SCOPE_ALL;
+
+        state->next_bookmark = whole ? validators_of(page, extracted->records) : NULL;
+        return true;
+    }
+    if (!state->next_bookmark)
+        state->next_bookmark = state->bookmark;
+    if (table->incremental->field)
+        return raise_watermark(page, extracted, state, err) &&
+               check_for_gap(page, extracted, state, err);
+    if (!next_page_resume_from(page, &cursor, err))
+        return false;
+    if (cursor)
+        state->next_bookmark = cursor;
+    return true;
+}
+
+static bool compare(const struct incremental *incremental, const char *a, const char *b, int *order,
+                    struct error *err)
+{
+    struct watermark first = {0};
+    struct watermark second = {0};
+
+    if (!watermark_read_saved(incremental, a, &first, err) ||
+        !watermark_read_saved(incremental, b, &second, err))
+        return false;
+    *order = watermark_compare(incremental, &first, &second);
+    return true;
+}
+
+bool bookmark_choose_earlier(const struct table *table, const char *other, const char **bookmark,
+                             struct error *err)
+{
+    int order = 0;
+
+    if (!other || !*bookmark || !table->incremental->field) {
+        *bookmark = other && *bookmark && strcmp(other, *bookmark) == 0 ? other : NULL;
+        return true;
+    }
+    if (!compare(table->incremental, other, *bookmark, &order, err))
+        return false;
+    *bookmark = order < 0 ? other : *bookmark;
+    return true;
+}
+
+bool bookmark_choose_later(const struct table *table, const char *other, const char **bookmark,
+                           struct error *err)
+{
+    int order = 0;
+
+    if (other && *bookmark && table->incremental->field &&
+        !compare(table->incremental, other, *bookmark, &order, err))
+        return false;
+    *bookmark = order > 0 || !*bookmark ? other : *bookmark;
+    return true;
+}

@@ -1,0 +1,51 @@
+/* One page on its way: the request for it, and what the job's rules make of the reply. */
+#pragma once
+
+#include "decode/document.h"
+#include "engine/table_run.h"
+
+struct page_request {
+    struct table_run *run;
+    struct walk *walk;
+    struct page_request *next; /* in its walk's order */
+    int64_t position;          /* for page and offset walks */
+    struct bindings bindings;
+    struct fetch *fetch;
+    bool landed;
+
+    /* Of the latest reply. */
+    struct document *document;
+    const struct rule *rule; /* the one that held, if any */
+    int64_t records;         /* that have been taken from it */
+    struct arena arena;
+};
+
+/* Where a page is. */
+struct page_address {
+    int64_t position;
+    const char *cursor; /* a link or cursor from the server, as sealed JSON; NULL for the first */
+    bool single_use;
+    const struct value *validators;
+    bool failed_before;
+};
+
+/* Fills in the part of request that is the same for all of a table's pages. */
+void page_request_describe(const struct table *table, struct request *request);
+
+/* Sends the request, with the walk's bindings, which it borrows. NULL on failure. */
+MUST_USE struct page_request *page_request_start(struct table_run *run, struct walk *walk,
+                                                 const struct bindings *bindings,
+                                                 struct page_address address, struct error *err);
+void page_request_free(struct page_request *page);
+DEFINE_AUTO(struct page_request, page_request_free)
+
+static inline bool page_request_ruled(const struct page_request *page, enum action action)
+{
+    return page->rule && page->rule->then == action;
+}
+
+/* For a delivered reply: fails unless its body is sound and is data, not an error. */
+MUST_USE bool page_request_check_reply(struct page_request *page, struct error *err);
+
+/* The start of the reply's body, fit for a message. */
+const char *page_request_excerpt(struct page_request *page);

@@ -1,0 +1,37 @@
+/* The one way from a record to a row, for every format. Each record goes through three stages:
+ *
+ *   select   each of the job's columns takes its value from the record, or from a template
+ *   convert  values are read as what the job says they are, such as the time in incremental.field
+ *   check    a record that lacks its key, or has a value that did not convert, is a bad one
+ *
+ * Whatever shapes a row belongs in one of these, and nowhere else. */
+#pragma once
+
+#include "engine/walk/page_request.h"
+#include "engine/walk/watermark.h"
+#include "store/stage/page.h"
+
+/* For the records of one page. */
+struct pipeline {
+    struct page_request *page;
+    const struct table *table;
+    const struct value **columns; /* those from templates are filled once */
+    struct arena arena;           /* for one record */
+};
+
+/* Call pipeline_done even after a failure. */
+MUST_USE bool pipeline_init(struct pipeline *pipeline, struct page_request *page,
+                            struct error *err);
+void pipeline_done(struct pipeline *pipeline);
+
+/* Valid until the next record. */
+struct piped_row {
+    struct page_record row;
+    struct watermark watermark; /* its incremental.field */
+    bool lacks_field;           /* it is no deletion, and has no such field at all */
+};
+
+/* A bad record comes out as rejected if the job says so. Otherwise it is PAWL_BAD_DATA, which says
+ * why and quotes it. */
+MUST_USE bool pipeline_take(struct pipeline *pipeline, const struct record *record,
+                            struct piped_row *piped, struct error *err);

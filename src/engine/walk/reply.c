@@ -1,0 +1,169 @@
+#include "engine/walk/reply.h"
+
+#include "base/json.h"
+#include "engine/walk/restart.h"
+#include "engine/walk/stage.h"
+
+/* For a job that retries forever, since restarts have no backoff to slow them. */
+enum { MAX_RULE_RESTARTS = 10 };
+
+static bool may_restart(struct walk *walk, int if_forever)
+{
+    const struct pawl_retry_policy *policy = &walk->run->table->transport.retry.policy;
+    int attempts = policy->delays ? (int)policy->delay_count + 1 : policy->attempts;
+
+    return ++walk->restarts < (policy->attempts == PAWL_RETRY_FOREVER ? if_forever : attempts);
+}
+
+static bool is_batch(const struct walk *walk)
+{
+    return walk->bindings.batched && value_count(walk->bindings.each) > 1;
+}
+
+static bool take_restart_rule(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const char *reason = arena_printf(&page->arena, "%s: the reply matched the rule %s",
+                                      fetch_result(page->fetch)->label, page->rule->when.source);
+
+    if (may_restart(walk, MAX_RULE_RESTARTS))
+        return restart_walk(walk, reason, err);
+    return error_set(
+        err, PAWL_UNAVAILABLE,
+        "%s, after %d restarts of the walk. Smaller windows or larger pages may finish "
+        "before the cursor expires",
+        reason, walk->restarts - 1);
+}
+
+/* On a first page it says nothing of the rows that there are. */
+static bool take_end_rule(struct walk *walk, struct page_request *page, struct error *err)
+{
+    if (walk->state.cursor)
+        return stage_end(walk, page, WALK_DONE, err);
+    if (!walk->run->table->for_each)
+        table_run_warn(walk->run,
+                       "%s: the first reply matched the \"end\" rule %s, so nothing was collected "
+                       "and the rows stay as they are",
+                       fetch_result(page->fetch)->label, page->rule->when.source);
+    walk->state.doubt = DOUBT_ERROR;
+    return stage_end(walk, page, WALK_PASSED, err);
+}
+
+static bool read_previous_page(struct walk *walk, struct error *err)
+{
+    struct walk_state state = walk->state;
+
+    state.cursor = TAKE(state.previous_cursor);
+    state.pages--;
+    state.received -= state.last_records;
+    walk->reads_previous = true;
+    return walk_move_to(walk, &state, err);
+}
+
+static bool take_page(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const char *label = fetch_result(page->fetch)->label;
+    struct staged staged = {0};
+
+    if (!stage_page(walk, page, &staged, err))
+        return err->status == PAWL_STORAGE || err->status == PAWL_PAUSED
+                   ? false
+                   : error_wrap(err, "%s", label);
+    walk->check = staged.check;
+    if (staged.check == END_ASK_AGAIN)
+        return true;
+    if (staged.check == END_READ_PREVIOUS)
+        return read_previous_page(walk, err);
+    if (staged.check == END_RESTART)
+        return restart_walk(
+            walk, arena_printf(&page->arena, "%s: the saved cursor gives no records", label), err);
+    walk->untested = walk->reads_previous = false;
+
+    /* Pages that were asked for ahead are from when the records lay elsewhere. */
+    return !staged.stepped_back || walk_move_to(walk, &walk->state, err);
+}
+
+static bool take_delivered(struct walk *walk, struct page_request *page, struct error *err)
+{
+    if (walk->trial && !restart_if_trial_passes(walk, page, err))
+        return false;
+    if (page_request_ruled(page, ACTION_RESTART))
+        return take_restart_rule(walk, page, err);
+    if (page_request_ruled(page, ACTION_END))
+        return take_end_rule(walk, page, err);
+    if (fetch_result(page->fetch)->status == 304 && !page->rule)
+        return stage_end(walk, page, WALK_UNCHANGED, err);
+    return take_page(walk, page, err);
+}
+
+static bool pass_over_lacking_item(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const struct for_each *for_each = walk->run->table->for_each;
+    struct text item = text_of(walk->state.items);
+
+    table_run_warn(
+        walk->run, "the %s%s %s has no value for %s, so it was passed over",
+        for_each->table ? "row of " : "item", for_each->table ? for_each->table : "",
+        table_run_quote(walk->run, (struct text){item.data + 1, item.length - 2}, &page->arena),
+        fetch_result(page->fetch)->lacking->written);
+    return stage_end(walk, page, WALK_PASSED, err);
+}
+
+/* err says what the server answered. An item that is gone has had its warnings. */
+static bool take_missing_item(struct walk *walk, struct page_request *page, struct error *err)
+{
+    struct table_run *run = walk->run;
+    int64_t misses = table_has_windows(run->table) ? 0 : walk->state.misses;
+
+    if (misses < ROUNDS_OWED)
+        table_run_warn(run, "%s. The item is owed, and keeps its rows", err->message);
+    else if (misses == ROUNDS_OWED)
+        table_run_warn(run, "%s. After %d rounds of this, the item is taken to be gone",
+                       err->message, ROUNDS_OWED + 1);
+    run->counts.skipped++;
+    return stage_end(walk, page, WALK_MISSING, err);
+}
+
+/* err has the cause. */
+static bool take_failure(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const struct fetch_result *result = fetch_result(page->fetch);
+    const struct table *table = walk->run->table;
+    int status = result->outcome == FETCH_REJECTED ? result->status : 0;
+    bool restarted = false;
+
+    if (result->outcome == FETCH_SPENT && may_restart(walk, INT32_MAX))
+        return restart_walk(walk,
+                            arena_printf(&page->arena,
+                                         "%s failed, and its cursor cannot be replayed",
+                                         result->label),
+                            err);
+
+    /* A saved cursor may also need a secret that this run has not got. */
+    if (walk->looped || !(is_failure_of_source(err->status) || err->status == PAWL_BAD_CONFIG))
+        return false;
+    if (evidence_is_past_end(table, &walk->state, status))
+        return stage_end(walk, page, WALK_DONE, err);
+    walk->kept_back = result->kept_back && !walk->trial;
+    if (walk->kept_back)
+        return false;
+    walk->answered = result->status != 0 || result->outcome == FETCH_LACKING;
+    if (result->outcome == FETCH_LACKING) {
+        walk->is_absence = true;
+        return table->for_each && !is_batch(walk) && pass_over_lacking_item(walk, page, err);
+    }
+    if (!restart_if_refused(walk, page, &status, &restarted, err))
+        return false;
+    walk->is_absence = (status == 404 || status == 410) && table->for_each && !walk->state.cursor;
+    return restarted || (walk->is_absence && !is_batch(walk) && take_missing_item(walk, page, err));
+}
+
+bool reply_take(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const struct fetch_result *result = fetch_result(page->fetch);
+
+    if (result->outcome != FETCH_DELIVERED)
+        *err = result->error;
+    else if (take_delivered(walk, page, err))
+        return true;
+    return take_failure(walk, page, err);
+}

@@ -1,0 +1,197 @@
+#include "engine/walk/walk.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "engine/walk/bookmark.h"
+#include "engine/walk/reply.h"
+#include "engine/walk/restart.h"
+
+bool walk_resumes_from_bookmark(const struct walk *walk)
+{
+    const struct incremental *incremental = walk->run->table->incremental;
+
+    return incremental && incremental->resume_from && walk->state.bookmark;
+}
+
+static void drop_pages(struct walk *walk)
+{
+    for (; walk->pages_asked; walk->page_count--) {
+        struct page_request *page = walk->pages_asked;
+
+        walk->pages_asked = page->next;
+        page_request_free(page);
+    }
+}
+
+static void replace_string(char **owned, const char **string)
+{
+    char *copy = memory_strdup(*string);
+
+    free(*owned);
+    *string = *owned = copy;
+}
+
+/* The new previous_cursor may be the old cursor, so it is copied first. */
+void walk_keep_state(struct walk *walk, const struct walk_state *state)
+{
+    walk->state = *state;
+    replace_string(&walk->previous_cursor, &walk->state.previous_cursor);
+    replace_string(&walk->cursor, &walk->state.cursor);
+    replace_string(&walk->next_bookmark, &walk->state.next_bookmark);
+}
+
+bool walk_move_to(struct walk *walk, const struct walk_state *state, struct error *err)
+{
+    bool same_bookmark = state->bookmark == walk->state.bookmark;
+
+    drop_pages(walk);
+    walk->state = *state;
+    if (state->pages == 0) {
+        walk->pager = (struct pager){0};
+        walk->next_stale_check = PAGING_MAX_STALE_PAGES;
+    }
+    return same_bookmark || watermark_bind(walk->run->table->incremental, state->bookmark,
+                                           &walk->arena, &walk->bindings, &walk->since, err);
+}
+
+static const char *copy_of(struct walk *walk, const char *string)
+{
+    return string ? arena_copy(&walk->arena, text_of(string)).data : NULL;
+}
+
+struct walk *walk_new(struct table_run *run, const struct walk_state *saved, struct error *err)
+{
+    AUTO(walk_free_at) struct walk *walk = memory_zeroed(sizeof(*walk));
+    const struct table *table = run->table;
+    struct walk_state *state = &walk->state;
+
+    walk->run = run;
+    walk_keep_state(walk, saved);
+    state->items = copy_of(walk, saved->items);
+    state->window_from = copy_of(walk, saved->window_from);
+    state->each = copy_of(walk, saved->each);
+    state->bookmark = copy_of(walk, saved->bookmark);
+    walk->untested = saved->cursor || saved->pass == 1;
+    walk->next_stale_check = saved->pages + PAGING_MAX_STALE_PAGES - saved->stale_pages;
+    walk->bindings = (struct bindings){
+        .now = run->round.started_at,
+        .each =
+            state->each ? json_parse(&walk->arena, text_of(state->each), JSON_WHOLE, err) : NULL,
+        .batched = table->for_each && table->for_each->batch > 0,
+        .secrets = run->context->secrets,
+    };
+    if ((state->each && !walk->bindings.each) ||
+        !watermark_bind(table->incremental, state->bookmark, &walk->arena, &walk->bindings,
+                        &walk->since, err))
+        return NULL;
+    if (saved->cursor && saved->pages > 0 && !table->paging.replayable) {
+        table_run_say(run, "the saved cursor cannot be replayed, so the walk starts again");
+        if (!restart_walk(walk, NULL, err))
+            return NULL;
+    }
+    return TAKE(walk);
+}
+
+void walk_free(struct walk *walk)
+{
+    drop_pages(walk);
+    free(walk->cursor);
+    free(walk->previous_cursor);
+    free(walk->next_bookmark);
+    arena_done(&walk->arena);
+    free(walk);
+}
+
+int64_t walk_next_position(const struct walk *walk)
+{
+    int64_t position = walk->run->table->paging.first;
+
+    return walk->state.cursor && number_integer(text_of(walk->state.cursor), &position)
+               ? position
+               : walk->run->table->paging.first;
+}
+
+/* A page that was asked for ahead may start before the position, if the one that filled a gap ran
+ * into it. It is as good: its first records just come twice. */
+bool walk_is_waiting(const struct walk *walk)
+{
+    return walk->pages_asked && (!paging_is_counted(&walk->run->table->paging) ||
+                                 walk->pages_asked->position <= walk_next_position(walk));
+}
+
+bool walk_is_ready(const struct walk *walk)
+{
+    return walk_is_waiting(walk) && walk->pages_asked->landed;
+}
+
+static bool insert_page(struct walk *walk, struct page_request **at, struct page_address address,
+                        struct error *err)
+{
+    struct page_request *page = page_request_start(walk->run, walk, &walk->bindings, address, err);
+
+    if (!page)
+        return false;
+    page->next = *at;
+    *at = page;
+    walk->page_count++;
+    return true;
+}
+
+bool walk_ask(struct walk *walk, struct error *err)
+{
+    const struct table *table = walk->run->table;
+    struct page_address address = {
+        .position = walk_next_position(walk),
+        .cursor = walk->state.cursor,
+        .single_use = walk->state.cursor && !table->paging.replayable,
+        .failed_before = walk->state.failed_run != 0,
+    };
+
+    if (!address.cursor && walk_resumes_from_bookmark(walk))
+        address.cursor = walk->state.bookmark;
+    if (!address.cursor)
+        address.validators = bookmark_validators(walk->run, walk->state.bookmark, &walk->arena);
+    return insert_page(walk, &walk->pages_asked, address, err);
+}
+
+bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err)
+{
+    const struct paging *paging = &walk->run->table->paging;
+    struct page_request *last = walk->pages_asked;
+    struct page_address address = {.cursor = walk->state.cursor};
+
+    while (last && last->next)
+        last = last->next;
+    *asked = last && paging->replayable && !walk->trial &&
+             paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position);
+    return !*asked || insert_page(walk, &last->next, address, err);
+}
+
+/* Only the writer knows which keys were new, so it is asked when the limit could be reached. */
+static bool check_for_new_keys(struct walk *walk, struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct walk_state saved = {0};
+
+    if (walk->state.status != WALK_OPEN || walk->state.pages < walk->next_stale_check)
+        return true;
+    if (!queue_read(walk->run->stored, walk->state.id, &arena, &saved, err))
+        return false;
+    walk->next_stale_check = walk->state.pages + PAGING_MAX_STALE_PAGES - saved.stale_pages;
+    walk->looped = saved.stale_pages >= PAGING_MAX_STALE_PAGES;
+    return !walk->looped ||
+           error_set(err, PAWL_BAD_DATA,
+                     "paging is in a loop: %d pages in a row had no new record. If the server "
+                     "marks the end in another way, set paginate.more or paginate.until_empty",
+                     PAGING_MAX_STALE_PAGES);
+}
+
+bool walk_advance(struct walk *walk, struct error *err)
+{
+    AUTO(page_request_free_at) struct page_request *page = walk->pages_asked;
+
+    walk->pages_asked = page->next;
+    walk->page_count--;
+    return reply_take(walk, page, err) && check_for_new_keys(walk, err);
+}

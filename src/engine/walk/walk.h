@@ -1,0 +1,90 @@
+/* One chain of pages: which to ask for, and what to do with each reply, in page order.
+ *
+ * All that a walk needs to go on is in its state, which is committed with each page. That is also
+ * where requests before its first page keep their place and what they have saved: see step and
+ * variables in schema/2.sql. Every request of a walk is a page_request. */
+#pragma once
+
+#include "engine/evidence.h"
+#include "engine/walk/page_request.h"
+#include "engine/walk/paging.h"
+#include "engine/walk/watermark.h"
+
+/* What a walk had when its cursor or bookmark was refused, while it asks whether the server will
+ * take a request without. */
+struct trial {
+    struct walk_state state;
+    struct error error;
+    int status;
+};
+
+struct walk {
+    struct table_run *run;
+    struct walk *next; /* in the driver's list */
+
+    struct walk_state state;                        /* as of the last page that went to the store */
+    char *cursor, *previous_cursor, *next_bookmark; /* what state's point to */
+    struct pager pager;
+    struct bindings bindings;
+    struct watermark since;
+
+    struct page_request *pages_asked; /* the page that it needs next, then any asked for ahead */
+    int page_count;
+
+    bool untested;            /* no page of it has been accepted in this run */
+    enum end_check check;     /* what its last reply called for */
+    bool reads_previous;      /* its next page is only read to check an end */
+    struct trial *trial;      /* NULL unless it is making one */
+    int restarts;             /* in this run */
+    int64_t next_stale_check; /* in pages */
+
+    /* Of its failure. */
+    bool looped;    /* its cursor would only lead back to it */
+    bool answered;  /* it is the server's reply or the item that is at fault, and not the network */
+    bool kept_back; /* it was not even asked for */
+    bool is_absence; /* an item is missing, or lacks a value */
+
+    struct arena arena;
+};
+
+/* Copies saved. NULL on failure. */
+MUST_USE struct walk *walk_new(struct table_run *run, const struct walk_state *saved,
+                               struct error *err);
+void walk_free(struct walk *walk);
+DEFINE_AUTO(struct walk, walk_free)
+
+/* Whether the page that it needs next has been asked for. */
+bool walk_is_waiting(const struct walk *walk);
+
+/* Asks for that page. */
+MUST_USE bool walk_ask(struct walk *walk, struct error *err);
+
+/* Asks for a further page if the server's counts say that there is one, and sets *asked. */
+MUST_USE bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err);
+
+/* Whether the page that it needs next has landed. */
+bool walk_is_ready(const struct walk *walk);
+
+/* Deals with that page. Afterwards, state.status says whether the walk is still open. */
+MUST_USE bool walk_advance(struct walk *walk, struct error *err);
+
+/* Whether a failure is the source's, and so may be one item's alone. */
+static inline bool is_failure_of_source(enum pawl_status status)
+{
+    return status == PAWL_BAD_DATA || status == PAWL_UNAVAILABLE || status == PAWL_REFUSED ||
+           status == PAWL_DENIED;
+}
+
+/* For the other files of this folder. */
+
+/* Makes state the walk's, with copies of its cursors and next_bookmark. */
+void walk_keep_state(struct walk *walk, const struct walk_state *state);
+
+/* Drops the pages that were asked for, and goes on from state, whose strings it borrows. */
+MUST_USE bool walk_move_to(struct walk *walk, const struct walk_state *state, struct error *err);
+
+/* For page and offset walks. */
+int64_t walk_next_position(const struct walk *walk);
+
+/* Whether its first request carries a resume_from value. */
+bool walk_resumes_from_bookmark(const struct walk *walk);

@@ -1,0 +1,34 @@
+#include "store/destination.h"
+
+#include "base/memory.h"
+
+void destination_init(struct destination *destination, const struct table *table)
+{
+    destination->table = table;
+    destination->staging_name = memory_printf("%s_staging", table->name);
+    destination->history_name = memory_printf("%s_history", table->name);
+    destination->has_items = table->for_each && table->mode == MODE_REPLACE;
+    fields_init(&destination->fields, table);
+}
+
+void destination_done(struct destination *destination)
+{
+    arena_done(&destination->columns.arena);
+    fields_done(&destination->fields);
+    free(destination->staging_name);
+    free(destination->history_name);
+}
+
+/* Windows differ from round to round, so their rows belong to the table as a whole. */
+bool destination_has_owners(const struct destination *destination)
+{
+    return destination->has_items && !table_has_windows(destination->table);
+}
+
+void destination_add_key_match(const struct destination *destination, const char *alias,
+                               const char *key, struct buffer *sql)
+{
+    for (size_t i = 0; i < destination->fields.key_count; i++)
+        db_format(sql, "%s%s.\"%w\" = pawl_key_part(%s, %d)", i > 0 ? " AND " : "", alias,
+                  destination->columns.of[i].name, key, (int)i);
+}

@@ -1,0 +1,39 @@
+/* A promotion's insides. Private to this folder. */
+#pragma once
+
+#include "base/instant.h"
+#include "store/private.h"
+#include "store/promote/promote.h"
+
+struct promotion {
+    struct store_round *round;
+    sqlite3 *db;
+    struct destination *destination;
+    struct txn txn;
+    char now[INSTANT_ISO_SIZE];
+    int64_t staged;
+    struct promotion_counts counts;
+    bool recounted;         /* counts.before is from the table itself */
+    struct buffer same_key; /* SQL: row t of the table and row s of staging have one key */
+    bool refused;
+};
+
+/* apply.c: gives the table, staging and history the round's columns, and counts what is staged. The
+ * rows to delete are then listed by rowid in temp._pawl_doomed. */
+MUST_USE bool apply_prepare(struct promotion *promotion, struct error *err);
+
+/* apply.c: makes counts.before exact if that many rows are about to be deleted, and it is worth a
+ * scan. */
+MUST_USE bool apply_recount(struct promotion *promotion, int64_t deletions, struct error *err);
+
+/* claims.c: before the first use of claims, and once the rows to delete are all listed. */
+MUST_USE bool claims_prepare(struct promotion *promotion, struct error *err);
+MUST_USE bool claims_forget_doomed(struct promotion *promotion, struct error *err);
+
+/* changes.c: deletes and writes the rows of a table that exists. */
+MUST_USE bool changes_apply(struct promotion *promotion, enum apply_way way, struct error *err);
+
+/* changes.c: adds, by columns_add_values's pattern, the columns that a version consists of, but for
+ * its key and _first_seen_at. */
+void changes_add_version_columns(const struct destination *destination, const char *pattern,
+                                 struct buffer *sql);

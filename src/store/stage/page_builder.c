@@ -1,0 +1,254 @@
+#include "store/stage/page_builder.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static const uint64_t SECOND_HASH_SALT = UINT64_C(0x9E3779B97F4A7C15);
+
+struct page_builder *page_builder_new(void)
+{
+    return memory_zeroed(sizeof(struct page_builder));
+}
+
+void page_builder_free(struct page_builder *builder)
+{
+    buffer_done(&builder->json);
+    buffer_done(&builder->scrubbed_text);
+    free(builder->sample);
+    free(builder);
+}
+
+static struct text without_secrets(struct page_builder *builder, struct text text)
+{
+    if (!builder->secrets || !secrets_found(builder->secrets, text))
+        return text;
+    builder->scrubbed = true;
+    buffer_truncate(&builder->scrubbed_text, 0);
+    secrets_scrub(builder->secrets, text, &builder->scrubbed_text);
+    return buffer_text(&builder->scrubbed_text);
+}
+
+static void set_text(struct page_builder *builder, struct cell *cell, struct text text)
+{
+    rows_set_text(&builder->page->rows, cell, without_secrets(builder, text));
+}
+
+static void set_json(struct page_builder *builder, struct cell *cell, const struct value *value)
+{
+    buffer_truncate(&builder->json, 0);
+    json_write(&builder->json, value);
+    set_text(builder, cell, buffer_text(&builder->json));
+}
+
+static void set_number(struct page_builder *builder, struct cell *cell, struct text spelling)
+{
+    if (number_integer(spelling, &cell->integer)) {
+        cell->kind = KIND_INTEGER;
+        return;
+    }
+    if (!strpbrk(spelling.data, ".eE") && !text_is(spelling, "-0")) {
+        set_text(builder, cell, spelling);
+        return;
+    }
+    cell->kind = KIND_REAL;
+    cell->real = number_real(spelling);
+    builder->inexact |= !number_real_is_exact(spelling, cell->real);
+    if (isinf(cell->real))
+        set_text(builder, cell, spelling);
+}
+
+static void set_value(struct page_builder *builder, struct cell *cell, const struct value *value)
+{
+    builder->inexact |= value->lossy;
+    if (value->type == VALUE_STRING) {
+        set_text(builder, cell, value->text);
+    } else if (value->type == VALUE_NUMBER) {
+        set_number(builder, cell, value->text);
+    } else if (value_is_container(value)) {
+        set_json(builder, cell, value);
+    } else {
+        cell->kind = value->type == VALUE_NULL ? KIND_NULL : KIND_INTEGER;
+        cell->integer = value->type == VALUE_TRUE;
+    }
+    builder->page->rows.kinds[cell->field] |= cell->kind;
+}
+
+/* Programs that hold every number as a double write 7 as 7.0. */
+static struct text without_zero_fraction(const struct value *value)
+{
+    const char *point = value->type == VALUE_NUMBER ? strchr(value->text.data, '.') : NULL;
+
+    return point && !point[1 + strspn(point + 1, "0")]
+               ? (struct text){value->text.data, (size_t)(point - value->text.data)}
+               : value->text;
+}
+
+/* 7, 7.0 and "7" become one cell. Any other number goes by its spelling, so no two can round to
+ * one. */
+static void add_key(struct page_builder *builder, size_t field, const struct value *value)
+{
+    struct rows *rows = &builder->page->rows;
+    struct cell *cell = rows_add_cell(rows, field);
+
+    if (number_integer(without_zero_fraction(value), &cell->integer)) {
+        cell->kind = KIND_INTEGER;
+        rows->kinds[field] |= value->type == VALUE_STRING ? KIND_DIGITS : KIND_INTEGER;
+    } else if (value->type == VALUE_NUMBER || value->lossy) {
+        /* Keys that differ in a lone surrogate differ only as they were escaped. */
+        set_text(builder, cell, value->lossy ? value->source : value->text);
+        builder->inexact |= value->lossy;
+        rows->kinds[field] |= KIND_TEXT;
+    } else {
+        set_value(builder, cell, value);
+    }
+}
+
+/* A placeholder in a key would make one row of different records, or two of the same. */
+static void add_keys(struct page_builder *builder, const struct value *const *values, size_t count)
+{
+    const struct secrets *secrets = TAKE(builder->secrets);
+
+    for (size_t i = 0; i < count; i++)
+        add_key(builder, i, values[i]);
+    builder->secrets = secrets;
+}
+
+static struct cell version_cell(struct text number)
+{
+    struct cell cell = {.kind = KIND_INTEGER};
+
+    return number_integer(number, &cell.integer)
+               ? cell
+               : (struct cell){.kind = KIND_REAL, .real = number_real(number)};
+}
+
+/* Negative if there is no room for it. */
+static int find_field(struct page_builder *builder, struct destination *destination,
+                      struct text name)
+{
+    struct fields *fields = &destination->fields;
+    uint16_t *guess = &builder->field_after[builder->last_field];
+
+    /* Records mostly have the same fields in the same order. */
+    if (!text_equal(fields->list[*guess].name, name)) {
+        int field = fields_number(fields, without_secrets(builder, name), false);
+
+        if (field < 0)
+            return field;
+        *guess = (uint16_t)field;
+    }
+    builder->last_field = *guess;
+
+    const struct field *field = &fields->list[*guess];
+
+    return field->reserved && !field->selected ? fields_number(fields, field->name, true) : *guess;
+}
+
+static void add_member(struct page_builder *builder, struct destination *destination,
+                       const struct row *row, const struct value *member)
+{
+    struct rows *rows = &builder->page->rows;
+    int field = find_field(builder, destination, member->name);
+
+    builder->inexact |= field < 0;
+    if (field < 0 || destination->fields.list[field].selected)
+        return;
+
+    size_t *at = &builder->cell_of[field];
+
+    /* Of two members with one name, the last is kept. */
+    if (*at >= row->first_cell && *at < rows->cell_count && rows->cells[*at].field == field) {
+        builder->inexact = true;
+    } else {
+        *at = rows->cell_count;
+        rows_add_cell(rows, (size_t)field);
+    }
+    set_value(builder, &rows->cells[*at], member);
+}
+
+static void add_as_sent(struct page_builder *builder, size_t field, const struct value *whole)
+{
+    struct cell *cell = rows_add_cell(&builder->page->rows, field);
+
+    if (whole->source.length > 0)
+        set_text(builder, cell, whole->source);
+    else
+        set_json(builder, cell, whole);
+}
+
+/* 128 bits, since among millions of keys 64 could collide. */
+static void set_content_key(struct page_builder *builder, struct destination *destination,
+                            const struct row *row)
+{
+    struct rows *rows = &builder->page->rows;
+    char hex[33];
+
+    snprintf(hex, sizeof(hex), "%016" PRIx64 "%016" PRIx64,
+             rows_hash(rows, &destination->fields, row->cell_count, 0),
+             rows_hash(rows, &destination->fields, row->cell_count, SECOND_HASH_SALT));
+    rows_set_text(rows, &rows->cells[row->first_cell], text_of(hex));
+    rows->kinds[0] |= KIND_TEXT;
+}
+
+static void add_contents(struct page_builder *builder, struct destination *destination,
+                         const struct row *row, const struct page_record *record)
+{
+    const struct table *table = destination->table;
+
+    for (size_t i = table->key_count; i < table->column_count; i++) {
+        size_t field = destination->fields.first_column + i;
+
+        if (record->columns[i])
+            set_value(builder, rows_add_cell(&builder->page->rows, field), record->columns[i]);
+    }
+    VALUE_FOR_EACH(member, table->only_columns ? NULL : record->fields)
+        add_member(builder, destination, row, member);
+    if (table->raw || builder->inexact)
+        add_as_sent(builder, destination->fields.raw, record->whole);
+}
+
+static void add_kept_row(struct page_builder *builder, const struct destination *destination,
+                         const struct page_record *record)
+{
+    rows_begin(&builder->page->rows)->state = ROW_KEPT;
+    add_keys(builder, record->columns, destination->table->key_count);
+    rows_end(&builder->page->rows, &destination->fields);
+}
+
+const struct row *page_builder_add(struct page_builder *builder, struct destination *destination,
+                                   const struct page_record *record)
+{
+    struct rows *rows = &builder->page->rows;
+    size_t key_count = destination->table->key_count;
+
+    if (record->rejected && record->has_key && key_count > 0)
+        add_kept_row(builder, destination, record);
+
+    struct row *row = rows_begin(rows);
+
+    if (record->rejected) {
+        row->state = ROW_REJECTED;
+        add_as_sent(builder, 0, record->whole);
+        row->key_hash = row->hash = rows_hash(rows, &destination->fields, 1, 0);
+        set_text(builder, rows_add_cell(rows, 0), text_of(record->rejected));
+        return row;
+    }
+    row->state = record->deleted ? ROW_DELETED : ROW_PRESENT;
+    builder->inexact = false;
+    if (key_count == 0)
+        rows_add_cell(rows, 0);
+    add_keys(builder, record->columns, key_count);
+    if (record->version)
+        row->version = version_cell(record->version->text);
+    if (!record->deleted || key_count == 0)
+        add_contents(builder, destination, row, record);
+    if (key_count == 0)
+        set_content_key(builder, destination, row);
+    rows_end(rows, &destination->fields);
+    return row;
+}

@@ -1,0 +1,128 @@
+#include "store/stage/seen.h"
+
+#include "store/keys.h"
+
+/* In sql, ?2 is the walk, ?3 its pass, ?4 whether there are other walks, ?5 the row's key, ?6 its
+ * hash and ?7 its version. */
+static sqlite3_stmt *bind_row(const struct page *page, const struct row *row, const char *sql,
+                              struct buffer *scratch, struct error *err)
+{
+    struct store_round *round = page->round;
+    sqlite3_stmt *statement =
+        statements_get(&round->statements, sql, NULL,
+                       PARAMETERS(INTEGER(page->walk.id), INTEGER(page->walk.pass),
+                                  INTEGER(round->table->for_each != NULL)),
+                       err);
+    const struct cell hash = {row->state == ROW_DELETED ? KIND_NULL : KIND_INTEGER,
+                              .integer = (int64_t)row->hash};
+
+    if (!statement)
+        return NULL;
+    keys_bind(statement, 5, &page->rows, row, round->destination.fields.key_count, scratch);
+    cell_bind(statement, 6, &page->rows, &hash);
+    cell_bind(statement, 7, &page->rows, &row->version);
+    return statement;
+}
+
+bool seen_add(const struct page *page, const struct row *row, struct buffer *scratch,
+              bool *new_to_walk, struct error *err)
+{
+    sqlite3_stmt *insert =
+        bind_row(page, row, "INSERT OR IGNORE INTO _pawl_seen VALUES (?1, ?2, ?5, ?3, ?6, ?7, ?4)",
+                 scratch, err);
+
+    if (!insert || !db_step(insert, err))
+        return false;
+    *new_to_walk = sqlite3_changes(page->round->db) > 0;
+    return true;
+}
+
+#define OWN_ENTRY " WHERE table_name = ?1 AND walk = ?2 AND key = ?5"
+
+bool seen_again(const struct page *page, const struct row *row, bool new_to_walk,
+                struct buffer *scratch, struct earlier_records *earlier, struct error *err)
+{
+    sqlite3_stmt *query = bind_row(
+        page, row,
+        "SELECT max(walk = ?2 AND pass = ?3), max(version > ?7), max(version < ?7) FROM"
+        " (SELECT walk, pass, version FROM _pawl_seen" OWN_ENTRY " UNION ALL"
+        " SELECT * FROM (SELECT walk, pass, version FROM _pawl_seen INDEXED BY _pawl_seen_by_key"
+        " WHERE table_name = ?1 AND key = ?5 AND shareable AND ?7 NOT NULL"
+        " ORDER BY version DESC LIMIT 1))",
+        scratch, err);
+
+    if (query && db_next(query))
+        *earlier = (struct earlier_records){
+            /* With only one walk, it brought all that is staged, whether that was noted or not. */
+            .in_walk = !new_to_walk || !page->round->table->for_each,
+            .in_pass = !new_to_walk && sqlite3_column_int(query, 0),
+            .newer = sqlite3_column_int(query, 1),
+            .older = sqlite3_column_int(query, 2),
+        };
+    if (!query || !db_finish(query, err))
+        return false;
+
+    sqlite3_stmt *update = bind_row(page, row,
+                                    "UPDATE _pawl_seen SET pass = ?3,"
+                                    " hash = iif(version > ?7, hash, ?6),"
+                                    " version = iif(version > ?7, version, ?7)" OWN_ENTRY,
+                                    scratch, err);
+
+    return update && (new_to_walk || db_step(update, err));
+}
+
+/* The other walks' entries for the key of the entry called mine. */
+#define OTHERS \
+    "_pawl_seen other INDEXED BY _pawl_seen_by_key WHERE other.table_name = mine.table_name" \
+    " AND other.key = mine.key AND other.shareable AND other.walk != mine.walk"
+#define DIFFERENT " AND other.hash IS NOT mine.hash"
+
+const struct value *seen_list_rivals(struct store_round *round, int64_t walk, struct arena *arena,
+                                     struct error *err)
+{
+    struct value *rivals = value_new(arena, VALUE_ARRAY);
+    sqlite3_stmt *query = statements_get(
+        &round->statements,
+        "SELECT DISTINCT other.walk FROM _pawl_seen mine CROSS JOIN " OTHERS DIFFERENT
+        " AND mine.table_name = ?1 AND mine.walk = ?2",
+        NULL, PARAMETERS(INTEGER(walk)), err);
+
+    while (query && db_next(query))
+        value_append(rivals, db_value(query, 0, arena));
+    return query && db_finish(query, err) ? rivals : NULL;
+}
+
+bool seen_unstage(struct store_round *round, int64_t walk, bool disputed, struct error *err)
+{
+    const struct destination *destination = &round->destination;
+    const char *name = round->table->name;
+    AUTO(buffer_done) struct buffer same_key = {0};
+    int64_t any = 0;
+
+    if (!db_integer(round->db, &any, err,
+                    "SELECT 1 FROM _pawl_seen WHERE table_name = %Q AND walk = %lld", name, walk))
+        return false;
+    if (!any)
+        return true;
+    destination_add_key_match(destination, "s", "mine.key", &same_key);
+    return db_run(round->db, err,
+                  "DELETE FROM \"%w\" WHERE _rowid_ IN (SELECT s._rowid_ FROM _pawl_seen mine"
+                  " CROSS JOIN \"%w\" s ON %s WHERE mine.table_name = %Q AND mine.walk = %lld"
+                  " AND (NOT EXISTS (SELECT 1 FROM " OTHERS ")"
+                  " OR (%d AND EXISTS (SELECT 1 FROM " OTHERS DIFFERENT "))));"
+                  "UPDATE _pawl_rounds SET staged = staged - changes() WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_seen WHERE table_name = %Q AND walk = %lld",
+                  destination->staging_name, destination->staging_name, same_key.data, name, walk,
+                  disputed, name, name, walk);
+}
+
+bool seen_recount_conflicts(struct store_round *round, struct error *err)
+{
+    return statements_run(
+        &round->statements,
+        "UPDATE _pawl_rounds SET conflicts = conflicts - item_conflicts + min(item_conflicts, n),"
+        " item_conflicts = min(item_conflicts, n) FROM (SELECT coalesce(sum(others), 0) AS n FROM"
+        " (SELECT max(count(DISTINCT hash) - 1, 0) AS others FROM _pawl_seen WHERE table_name = ?1"
+        " GROUP BY key)) WHERE table_name = ?1",
+        NULL, err);
+}

@@ -1,0 +1,14 @@
+/* What the writer does with a page: its rows, then its walk's position, in the same transaction.
+ * Private to the store. */
+#pragma once
+
+#include "store/private.h"
+
+/* Reads what it keeps in memory from the database, as is needed after anything but a page has
+ * changed the round, and after a rollback. */
+MUST_USE bool staging_load(struct store_round *round, struct error *err);
+void staging_free(struct staging *staging);
+
+/* Inside the writer's transaction. Committing also writes the cursor file. */
+MUST_USE bool staging_add(const struct page *page, struct error *err);
+MUST_USE bool staging_commit(struct store_round *round, struct txn *txn, struct error *err);
