@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "decode/document.h"
+#include "decode/oddity.h"
 
 /* Up to this size, building all records at once saves a second pass. Past it, they are built one
  * at a time, since values take several times the room of their text. */
@@ -22,6 +23,7 @@ struct document {
     const struct value *root; /* JSON's */
     struct markup *markup;    /* XML's and HTML's */
     struct arena arena;
+    const char *oddities[ODDITY_COUNT];
 };
 
 /* Where a decoder sends the records of one pass over a document. */

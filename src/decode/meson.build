@@ -13,6 +13,7 @@ sources += files(
   'libxml.c',
   'link_header.c',
   'markup.c',
+  'oddity.c',
   'paging_hints.c',
   'record_output.c',
   'survey.c',

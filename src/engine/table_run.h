@@ -23,6 +23,7 @@ struct table_run {
     bool got_further;           /* a walk has saved a page that it had not reached before */
     struct error first_failure; /* of an item */
     bool promoted;
+    unsigned oddities_said; /* for oddity_next */
     struct arena arena;
 };
 

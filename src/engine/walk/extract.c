@@ -1,6 +1,7 @@
 #include "engine/walk/extract.h"
 
 #include "base/json.h"
+#include "decode/oddity.h"
 #include "engine/walk/pipeline.h"
 
 /* In the form that text_is_among takes. */
@@ -154,7 +155,12 @@ bool extract_records(struct page_request *page, const struct walk_state *walk,
 
     if (!pipeline_init(&extractor.pipeline, page, err))
         return false;
-    if (document_records(page->document, take_record, &extractor, err))
+
+    bool read = document_records(page->document, take_record, &extractor, err);
+
+    for (const char *oddity; (oddity = oddity_next(page->document, &page->run->oddities_said));)
+        table_run_warn(page->run, "%s: %s", fetch_result(page->fetch)->label, oddity);
+    if (read)
         return true;
     if (err->status == PAWL_BAD_DATA && extracted->records == 0)
         error_format(err, PAWL_BAD_DATA, "%s. The reply: %s", err->message,
