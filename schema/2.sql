@@ -78,6 +78,7 @@ CREATE TABLE _pawl_walks (
   status TEXT NOT NULL DEFAULT 'open',
   failed_run INTEGER NOT NULL DEFAULT 0,      -- the id in _pawl_runs; 0 once it has got further
   has_failed INTEGER NOT NULL DEFAULT 0,      -- in this round
+  refused INTEGER NOT NULL DEFAULT 0,         -- the last time, for a reply that no retry could cure
 
   scope TEXT NOT NULL,
   bookmark TEXT,                              -- JSON: the one that it started from

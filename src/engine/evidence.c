@@ -117,9 +117,7 @@ enum column_verdict evidence_of_column(const struct unmatched_column *column, in
     if (column->losing >= MIN(SEVERAL_ROWS, column->with_value) ||
         (always_had && records >= FEW_ROWS))
         return COLUMN_LOST;
-    if (column->losing > 0)
-        return COLUMN_SUSPECT;
-    return always_had ? COLUMN_UNUSUAL : COLUMN_FINE;
+    return always_had || column->losing > 0 ? COLUMN_SUSPECT : COLUMN_FINE;
 }
 
 /* A feed of changes repeats a key whenever its record changes, and the last one is right. So is the

@@ -82,8 +82,7 @@ enum release evidence_release(const struct table *table, const struct promotion_
 enum column_verdict {
     COLUMN_FINE,
     COLUMN_NEVER_MATCHED,
-    COLUMN_UNUSUAL, /* all earlier rows have a value, but none would lose it */
-    COLUMN_SUSPECT, /* too few rows would lose it to tell */
+    COLUMN_SUSPECT, /* too few records lack it to tell */
     COLUMN_LOST,
 };
 

@@ -9,8 +9,9 @@
     X(pages) \
     X(records) \
     X(requests) \
-    X(retries) X(inserted) X(updated) X(unchanged) X(deleted) X(rejected) X(skipped) X(warnings) \
-        X(conflicts) X(held) X(owed)
+    X(retries) \
+    X(inserted) X(updated) X(unchanged) X(deleted) X(rejected) X(skipped) X(warnings) X(conflicts) \
+        X(held) X(owed)
 
 #define RUN_COUNT_NAME(name) {#name, offsetof(struct pawl_counts, name)},
 

@@ -59,7 +59,7 @@ bool checks_before_promotion(struct table_run *run, const struct queue_tally *ta
 struct column_check {
     struct table_run *run;
     int64_t records;
-    enum full_round_need need;
+    bool needs_full;
 };
 
 static bool check_column(void *context, const struct unmatched_column *column, struct error *err)
@@ -87,26 +87,24 @@ static bool check_column(void *context, const struct unmatched_column *column, s
     if (verdict == COLUMN_SUSPECT && run->round.scope == SCOPE_CHANGES && !run->may_shrink) {
         table_run_say(run, "the column \"%s\" (%s) matches nothing in the few records that changed",
                       column->name, column->selector->source);
-        check->need = FULL_ROUND_INSTEAD;
-    } else if (verdict == COLUMN_SUSPECT || verdict == COLUMN_UNUSUAL ||
-               (verdict == COLUMN_NEVER_MATCHED && is_full)) {
+        check->needs_full = true;
+    } else if (verdict == COLUMN_SUSPECT || (verdict == COLUMN_NEVER_MATCHED && is_full)) {
         table_run_warn(run, "the column \"%s\" (%s) matches nothing in any record%s", column->name,
                        column->selector->source,
                        verdict == COLUMN_NEVER_MATCHED ? ". Check its selector"
                                                        : ", though most rows have a value");
-        check->need = MAX(check->need, is_full ? FULL_ROUND_NOT_NEEDED : FULL_ROUND_NEXT);
     }
     return true;
 }
 
-bool checks_of_columns(struct table_run *run, struct promotion *promotion,
-                       enum full_round_need *need, struct error *err)
+bool checks_of_columns(struct table_run *run, struct promotion *promotion, bool *needs_full,
+                       struct error *err)
 {
     const struct promotion_counts *counts = promotion_counts(promotion);
     struct column_check check = {run, .records = counts->inserted + counts->updated};
     bool sound = promotion_visit_unmatched(promotion, check_column, &check, err);
 
-    *need = check.need;
+    *needs_full = check.needs_full;
     return sound;
 }
 

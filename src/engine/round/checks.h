@@ -9,15 +9,9 @@
 MUST_USE bool checks_before_promotion(struct table_run *run, const struct queue_tally *tally,
                                       struct error *err);
 
-enum full_round_need {
-    FULL_ROUND_NOT_NEEDED,
-    FULL_ROUND_NEXT,
-    FULL_ROUND_INSTEAD, /* of this one, which would take values from rows */
-};
-
-/* Columns that nothing has matched. Sets *need if only a full round can tell why. */
+/* Columns that nothing has matched. Sets *needs_full if only a full round can tell why. */
 MUST_USE bool checks_of_columns(struct table_run *run, struct promotion *promotion,
-                                enum full_round_need *need, struct error *err);
+                                bool *needs_full, struct error *err);
 
 /* For a round that has read everything. */
 void checks_of_size(struct table_run *run);

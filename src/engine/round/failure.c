@@ -20,6 +20,7 @@ bool failure_owe(struct table_run *run, struct walk_state *walk, const struct er
         run->first_failure = *problem;
     walk->failed_run = run->id;
     walk->has_failed = true;
+    walk->refused = problem->status != PAWL_UNAVAILABLE;
     return queue_update(run->stored, walk, err) && debts_owe_walk(run, walk, debt, err);
 }
 

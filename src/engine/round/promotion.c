@@ -8,13 +8,10 @@
 #include "engine/round/failure.h"
 #include "engine/round/timing.h"
 
-#define UNMATCHED_COLUMN "a column matched nothing"
-
 struct promoter {
     struct table_run *run;
     struct queue_tally tally;
     bool access_is_lost, over_half;
-    enum full_round_need need;
     struct promotion_counts counts;
 
     /* Why an attempt failed, if it was the round's fault. */
@@ -72,20 +69,20 @@ static bool attempt(struct promoter *promoter, enum apply_way way, struct error 
     struct table_run *run = promoter->run;
     AUTO(promotion_free_at) struct promotion *promotion = promotion_begin(run->stored, err);
     enum release limit = promoter->access_is_lost ? RELEASE_NONE : RELEASE_ALL_BUT_DOUBTFUL;
+    bool needs_full = false;
 
     promoter->refused = REFUSED_NOT;
     if (!promotion)
         return false;
-    if (!checks_of_columns(run, promotion, &promoter->need, err)) {
+    if (!checks_of_columns(run, promotion, &needs_full, err)) {
         promoter->refused = err->status == PAWL_BAD_DATA ? REFUSED_BY_CHECK : REFUSED_NOT;
         return false;
     }
-    if (promoter->need == FULL_ROUND_INSTEAD)
+    if (needs_full)
         return true;
     if ((run->table->mode == MODE_REPLACE &&
          !deletions_decide(run, promotion, limit, &promoter->over_half, err)) ||
-        !bookkeeping_update(run, promoter->access_is_lost, err) ||
-        (promoter->need == FULL_ROUND_NEXT && !owe_full_round(run, UNMATCHED_COLUMN, err)))
+        !bookkeeping_update(run, promoter->access_is_lost, err))
         return false;
     if (promotion_apply(promotion, way, err))
         return commit(promoter, promotion, err);
@@ -190,5 +187,5 @@ bool promote_round(struct table_run *run, struct error *err)
     if (read_everything(&promoter))
         checks_of_size(run);
     return promote(&promoter, err) &&
-           (run->promoted ? report(&promoter, err) : discard(run, UNMATCHED_COLUMN, err));
+           (run->promoted ? report(&promoter, err) : discard(run, "a column matched nothing", err));
 }

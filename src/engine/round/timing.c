@@ -7,8 +7,6 @@
 enum {
     DAY_SECONDS = 24 * 3600,
 
-    /* An outage should cost no walk its place, but a few dead items should not keep new ones from
-     * being listed. So a round waits for longer, the more pages it would lose. */
     LEAST_STALLED_RUNS = 3,
     MOST_STALLED_RUNS = 72,
     PAGES_WORTH_A_RUN = 10,
@@ -61,11 +59,23 @@ struct table_record timing_after_round(const struct round_state *round, bool com
     return record;
 }
 
+/* How many runs that get nowhere the round waits for. An outage should cost no walk its place, so
+ * it waits for longer, the more pages it would lose. But a few dead items must neither keep the
+ * others' rows from the table, nor new items from being listed. */
+static int64_t patience(const struct queue_tally *tally, bool others_wait, bool may_be_outage)
+{
+    int64_t least = LEAST_STALLED_RUNS;
+
+    if (others_wait && !may_be_outage)
+        least = 1;
+    else if (tally->open_pages == 0)
+        least = others_wait ? 2 : 0;
+    return MIN(least + tally->open_pages / PAGES_WORTH_A_RUN, MOST_STALLED_RUNS);
+}
+
 enum round_step timing_next_step(const struct table *table, const struct round_state *round,
                                  const struct queue_tally *tally, bool paused, bool succeeded)
 {
-    int64_t patience =
-        MIN(LEAST_STALLED_RUNS + tally->open_pages / PAGES_WORTH_A_RUN, MOST_STALLED_RUNS);
     int64_t ended = tally->answered + tally->missing + tally->passed;
 
     /* Such a round has learnt something from the listing alone. */
@@ -77,7 +87,7 @@ enum round_step timing_next_step(const struct table *table, const struct round_s
         return ROUND_WAIT;
     if (succeeded)
         return ROUND_PROMOTE;
-    if (ended + tally->open_pages > 0 && round->stalled_runs < patience)
+    if (round->stalled_runs < patience(tally, ended > 0, tally->refused < tally->open))
         return ROUND_WAIT;
     return ended > 0 || has_news ? ROUND_PROMOTE : ROUND_GIVE_UP;
 }

@@ -13,7 +13,7 @@ static const char *const DOUBT_WORDS[] = {"none", "drift", "short", "error", NUL
 #define WALK_WORD(name, words) WORD_MEMBER(struct walk_state, name, words)
 
 #define PURPOSE WALK(items), WALK(window_from), WALK(each), WALK(had_rows), WALK(misses)
-#define STATUS WALK_WORD(status, STATUS_WORDS), WALK(failed_run), WALK(has_failed)
+#define STATUS WALK_WORD(status, STATUS_WORDS), WALK(failed_run), WALK(has_failed), WALK(refused)
 #define PROGRESS \
     WALK_WORD(scope, SCOPE_WORDS), WALK(bookmark), WALK(next_bookmark), WALK(bookmark_refused), \
         WALK(awaited_key), WALK(newest_key), WALK(cursor), WALK(previous_cursor), WALK(pass), \
@@ -72,6 +72,7 @@ bool queue_tally(struct store_round *round, struct queue_tally *tally, struct er
         TALLY(open, "sum(status = 'open')"),
         TALLY(untried, "sum(status = 'open' AND NOT failed_run)"),
         TALLY(postponed, "sum(status = 'open' AND failed_run AND NOT has_failed)"),
+        TALLY(refused, "sum(status = 'open' AND refused)"),
         TALLY(answered, "sum(" ANSWERED ")"),
         TALLY(missing, "sum(status = 'missing')"),
         TALLY(passed, "sum(status = 'passed')"),

@@ -37,7 +37,7 @@ struct walk_state {
 
     enum walk_status status;
     int64_t failed_run;
-    bool has_failed;
+    bool has_failed, refused;
 
     /* Where it has got to. */
     enum scope scope;
@@ -71,6 +71,7 @@ struct queue_tally {
     int64_t open;
     int64_t untried;   /* open, and not failed since they last got further */
     int64_t postponed; /* open, owed from an earlier round, and not yet tried in this one */
+    int64_t refused;   /* open, and last failed for a reply that no retry could cure */
     int64_t answered;  /* done or unchanged */
     int64_t missing, passed, failed, unlisted;
     int64_t uneven;  /* see WALKS_UNEVEN */

@@ -1,5 +1,6 @@
 """Each scenario leaves a database, a job and a feed such that the next run has work of one kind to
-do. No key comes twice in a round."""
+do. No key comes twice in a pass. One whose run is not to succeed returns its exit code. Further runs
+change nothing."""
 import json
 
 from feeds import SINCE, chain, records, stamped, upto
@@ -101,6 +102,74 @@ def edited_cursor_file(pawl, feed):
     pawl.cursor_file.write_text(json.dumps({"tables": {"items": {"since": 20}}}))
 
 
+def by_group(feed, refused_after, **for_each):
+    """Three groups of four records, of which one is refused at the page with that cursor."""
+    def handler(request):
+        groups = request.query["group"].split(",")
+        after = int(request.query.get("after", 0))
+        if feed.refusing and "1" in groups and after == refused_after:
+            return Reply("", 403)
+        rows = [row for row in feed.rows if str(row["id"] % 3) in groups and row["id"] > after]
+        return {"items": rows[:2], "next": rows[1]["id"] if rows[2:] else None}
+
+    feed.server.handler, feed.refusing = handler, False
+    feed.rows = records(*upto(12), v="old")
+    feed.job(mode="replace", params={"group": "{{each}}"},
+             for_each={"values": [0, 1, 2], **for_each})
+    feed.pawl.run()
+    feed.rows, feed.refusing = records(*upto(11), v="new"), True
+    return 77
+
+
+def failed_item(pawl, feed):
+    """Its first page is staged, and then withdrawn."""
+    return by_group(feed, refused_after=4)
+
+
+def halved_batch(pawl, feed):
+    return by_group(feed, refused_after=0, batch=3)
+
+
+def second_look(pawl, feed):
+    feed.job("page", mode="replace")
+    pawl.run()
+    feed.rows = records(*upto(8))
+    pawl.run()
+
+
+def held_deletions(pawl, feed):
+    feed.job(mode="replace")
+    pawl.run()
+    feed.rows = records(1, 11)
+    return 65
+
+
+def second_pass(pawl, feed):
+    feed.server.handler = lambda r: {**feed(r).body, "total": 11}
+    feed.job("offset", {"total": "$.total"})
+
+
+def refused_watermark(pawl, feed):
+    """For the third time, so that the walk starts again without it."""
+    feed.rows = stamped(*upto(4))
+    feed.job(**SINCE)
+    pawl.run()
+    feed.server.handler = lambda r: Reply("", 403) if r.query.get("since") == "40" else feed(r)
+    pawl.run(expect=77)
+    pawl.run(expect=77)
+    feed.rows = stamped(*upto(7))
+
+
+def refused_row(pawl, feed):
+    """Each way of promoting is tried, and then only the absence of a row is noted."""
+    feed.rows = [{"id": n, "v": n} for n in upto(4)]
+    feed.job("page", mode="replace")
+    pawl.run()
+    pawl.execute("CREATE UNIQUE INDEX mine ON items (v)")
+    feed.rows = feed.rows[:3] + records(5, v=1)
+    return 74
+
+
 def xml(pawl, feed):
     page = '<r xmlns:a="urn:a"><i id="{0}" a:b="c"><v>x &amp; y</v><v>z</v></i><n>{1}</n></r>'
     feed.server.handler = lambda r: (
@@ -124,5 +193,6 @@ def csv(pawl, feed):
 
 
 STORAGE = [first_load, resume, deletions_and_history, swapped_table, retyped_column, rebuilt_key,
-           sliced_page, for_each, long_cursors, edited_cursor_file]
+           sliced_page, for_each, long_cursors, edited_cursor_file, failed_item, halved_batch,
+           second_look, held_deletions, second_pass, refused_watermark, refused_row]
 FORMATS = [xml, html, csv]

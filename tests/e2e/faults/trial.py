@@ -8,7 +8,9 @@ from harness import BUILD
 from .disk import Disk, read_trace
 
 FAULTY = BUILD / "tests/faults/pawl-faulty"
-TIMES = ("_first_seen_at", "_fetched_at", "_valid_from", "_valid_to")
+
+# Times differ from run to run, and so do batches.
+VARYING = ("_first_seen_at", "_fetched_at", "_valid_from", "_valid_to", "_item")
 
 
 def read_image(folder):
@@ -25,7 +27,7 @@ def write_image(folder, image):
 def rows_of(db, table):
     """As text, so that 1 and 1.0 differ."""
     names = db.execute("SELECT name FROM pragma_table_info(?)", [table])
-    columns = ", ".join(f'"{name}"' for name, in names if name not in TIMES)
+    columns = ", ".join(f'"{name}"' for name, in names if name not in VARYING)
     return sorted(map(repr, db.execute(f'SELECT {columns} FROM "{table}"')))
 
 
@@ -33,7 +35,10 @@ def progress(db):
     """What later rounds go by, in either format."""
     if db.execute("SELECT 1 FROM sqlite_schema WHERE name = '_pawl_marks'").fetchall():
         return rows_of(db, "_pawl_marks")
-    return [rows_of(db, table) for table in ("_pawl_items", "_pawl_claims")]
+    # A failure is owed at once, and not by the promotion.
+    debts = db.execute("SELECT item, reason FROM _pawl_owed WHERE reason != 'failed'").fetchall()
+    claims = db.execute("SELECT DISTINCT key, missed FROM _pawl_claims ORDER BY 1, 2").fetchall()
+    return [rows_of(db, "_pawl_items"), claims, debts]
 
 
 def published(db):
@@ -55,7 +60,10 @@ def check_staging(db):
         return db.execute(f"SELECT {expression} FROM {table}").fetchone()[0] if exists else 0
 
     staged = number("items_staging") + number("groups_staging")
-    assert staged == number("_pawl_walks", "total(received)"), "rows and cursor disagree"
+    received = "total(received)"
+    if db.execute("SELECT 1 FROM pragma_table_info('_pawl_walks') WHERE name = 'pass'").fetchall():
+        received = "total(iif(status = 'failed', 0, max(received, earlier_keys)))"
+    assert staged == number("_pawl_walks", received), "rows and cursor disagree"
     assert staged == number("_pawl_rounds", "total(staged)")
 
 
@@ -76,7 +84,8 @@ class Outcome:
 
 class Trial:
     """.start is the folder as the scenario left it. .old is what readers saw then, and .new what
-    they see after a run without faults, whose trace is .events."""
+    they see after a run without faults, whose trace is .events. .codes are the exit codes of such
+    runs; one that skips a table which is already promoted gives 0."""
 
     def __init__(self, pawl, feed, scenario):
         self.pawl = pawl
@@ -91,11 +100,11 @@ class Trial:
         pawl.cursor_file = self.folder / pawl.cursor_file.name
         pawl.env.update(STATE_DIRECTORY=self.folder, SQLITE_TMPDIR=self.folder,
                         FAULT_FOLDER=self.folder, FAULT_TRACE=self.trace)
-        scenario(pawl, feed)
+        self.codes = (0, scenario(pawl, feed))
         self.start = read_image(self.folder)
         self.old = self.inspect(self.start)
         outcome = self.run(self.start)
-        assert outcome.status == 0, outcome.stderr
+        assert outcome.status == (self.codes[1] or 0), outcome.stderr
         self.events = outcome.events
         self.new = self.inspect(read_image(self.folder))
         assert self.new != self.old
@@ -130,7 +139,7 @@ class Trial:
 
     def check_converges(self, image=None):
         outcome = self.run(image)
-        assert outcome.status == 0, outcome.stderr
+        assert outcome.status in self.codes, outcome.stderr
         assert self.inspect(read_image(self.folder)) == self.new
 
     def check_after(self, outcome):

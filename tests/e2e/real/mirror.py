@@ -63,7 +63,7 @@ class Mirror:
         return {table: sorted(self.pawl.query(sql)) if self.pawl.has_table(table) else []
                 for table, sql in self.queries.items()}
 
-    def run(self, expect=0, truth=None):
+    def run(self, expect=0, truth=None, tolerate=None):
         """A plain run, an hour after the last. It must delete no row that the server still has."""
         self.hours += 1
         self.clock.unlink(missing_ok=True)
@@ -74,7 +74,7 @@ class Mirror:
         for table, rows in (truth or self.truth()).items():
             deleted = ids_of(before[table]) - ids_of(after[table])
             assert not deleted & ids_of(rows), f"run {self.hours} deleted live rows of {table}"
-        assert result.returncode == expect, f"run {self.hours}: {result.stderr}"
+        assert result.returncode in (expect, tolerate), f"run {self.hours}: {result.stderr}"
         assert not self.actions, "the awaited request never came"
         return result
 
@@ -83,11 +83,11 @@ class Mirror:
         assert self.run().stderr == ""
         assert self.tables() == self.truth() and all(self.tables().values())
 
-    def heal(self, runs=RUNS_TO_HEAL):
+    def heal(self, runs=RUNS_TO_HEAL, tolerate=None):
         """Within so many runs the tables are right. Soon nothing is owed, and nothing warned of."""
         truth = self.truth()
         for _ in range(runs):
-            self.run(truth=truth)
+            self.run(truth=truth, tolerate=tolerate)
             if self.tables() == truth:
                 break
         assert self.tables() == truth

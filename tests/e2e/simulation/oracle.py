@@ -50,6 +50,10 @@ class Oracle:
         if outcome.code == KILLED or plan.budget or may_disagree:
             self.evidence.trouble(self.source.items)
 
+        # A run in which nothing succeeds may be in an outage, and rightly leaves its round open.
+        if outcome.code == 69 and not self.evidence.answered:
+            self.evidence.trouble(self.source.items)
+
         # A round that falls short of its total warns, and deletes nothing.
         if self.config.total and outcome.warnings:
             self.evidence.out_of_sight.update(

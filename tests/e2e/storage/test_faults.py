@@ -25,6 +25,8 @@ ALLOCATIONS = [
     (scenarios.retyped_column, "sqlite"),
     (scenarios.rebuilt_key, "sqlite"),
     (scenarios.for_each, "sqlite"),
+    (scenarios.failed_item, "sqlite"),
+    (scenarios.second_look, "sqlite"),
 ]
 
 
@@ -52,10 +54,10 @@ def fail_each(trial, try_points, check_exit, most=None, **fault):
     def attempt(point):
         outcome = trial.run(trial.start, at=point, **fault)
         # Pages that share a commit make a run shorter, so it may not get that far.
-        if outcome.struck:
+        if not outcome.struck:
+            assert outcome.status in trial.codes, outcome
+        elif outcome.status != trial.codes[1]:
             check_exit(outcome)
-        else:
-            assert outcome.status == 0, outcome
         trial.check_after(outcome)
 
     try_points(range(1, trial.run(trial.start, **fault).operations + 1), attempt, most)
