@@ -1,5 +1,5 @@
 /* JSON strings, with the escapes that cJSON mishandles: it ends a string at \u0000 or a malformed
- * \u, and refuses a lone surrogate. Private to json.c. */
+ * \u, and refuses a lone surrogate. */
 #pragma once
 
 #include "base/arena.h"

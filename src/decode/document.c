@@ -23,13 +23,38 @@ bool decoding_is_often_paged(const struct decoding *decoding)
     return decoding->format == FORMAT_JSON;
 }
 
+bool decoding_can_cut(const struct decoding *decoding)
+{
+    return decoders[decoding->format]->cut &&
+           (decoding->format == FORMAT_XML || decoding->records->kind == SELECTOR_PATH);
+}
+
+bool cut_find(const struct decoding *decoding, struct text text, bool follows, struct cut *cut)
+{
+    return decoding_can_cut(decoding) &&
+           decoders[decoding->format]->cut(decoding, text, follows, cut);
+}
+
+void cut_done(struct cut *cut)
+{
+    buffer_done(&cut->closing);
+    buffer_done(&cut->opening);
+}
+
 struct document *document_open(const struct decoding *decoding, struct response *response)
+{
+    return document_open_part(decoding, response, (struct part_place){0});
+}
+
+struct document *document_open_part(const struct decoding *decoding, struct response *response,
+                                    struct part_place part)
 {
     struct document *document = memory_zeroed(sizeof(*document));
     struct error *err = &document->failure;
 
     document->decoding = decoding;
     document->response = response;
+    document->part = part;
     document->whole = response_has_no_content(response);
     if (document->whole || !charset_decode(decoding, response, &document->text, err))
         return document;
@@ -173,7 +198,9 @@ bool document_records(struct document *document, record_visitor *visit, void *co
         return document_check(document, err);
     if (!send_all(document, visit, context, &matched, err))
         return false;
-    matched = matched || document_is_declared_empty(document);
+    matched = matched || document->part.continues ||
+              (document->part.follows && document->part.records_before > 0) ||
+              document_is_declared_empty(document);
     if (matched || document->failure.status != PAWL_OK)
         return document_check(document, err);
     if (decoding->format == FORMAT_CSV)

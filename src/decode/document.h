@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/response.h"
+#include "decode/cut.h"
 #include "job/job.h"
 
 struct document;
@@ -25,6 +26,10 @@ bool decoding_is_often_paged(const struct decoding *decoding);
 /* Borrows decoding and response, and may convert response->body in place. Always succeeds, since
  * an error reply need not parse; in a body that did not, selectors find nothing. */
 struct document *document_open(const struct decoding *decoding, struct response *response);
+
+/* The same for a response whose body is one part of a large one. */
+struct document *document_open_part(const struct decoding *decoding, struct response *response,
+                                    struct part_place part);
 void document_free(struct document *document);
 DEFINE_AUTO(struct document, document_free)
 

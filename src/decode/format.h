@@ -16,6 +16,7 @@ struct document {
     const struct decoding *decoding;
     struct response *response;
     const struct decoder *decoder;
+    struct part_place part;
     struct text text;         /* the body as UTF-8, without a BOM. Ends in a NUL */
     bool opened;              /* it parsed */
     bool whole;               /* its own text proves that it was not cut short */
@@ -44,6 +45,9 @@ struct decoder {
     bool (*open)(struct document *document, struct error *err);
     const struct value *(*select)(struct document *document, const struct selector *selector);
     bool (*records)(struct record_output *output, struct error *err);
+
+    /* See cut_find. NULL for a format that is always held whole. */
+    bool (*cut)(const struct decoding *decoding, struct text text, bool follows, struct cut *cut);
     const char *accept;
     enum wholeness unclosed; /* of a body that neither its framing nor its text proves whole */
 };

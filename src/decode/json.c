@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "decode/format.h"
+#include "decode/json_cut.h"
 
 /* The steps from first up to the next wildcard. */
 static struct selector plain_steps(const struct selector *path, size_t first)
@@ -94,6 +95,7 @@ static bool open_json(struct document *document, struct error *err)
                          "the body is empty where JSON was expected" CHECK_URL_AND_FORMAT);
     document->root =
         json_parse_for(document->decoding->records, document->text, &document->arena, &fault);
+    fault.line += (size_t)document->part.lines_before;
     if (!document->root)
         return json_fault_report(&fault,
                                  fault.text_follows
@@ -120,6 +122,7 @@ const struct decoder json_decoder = {
     .open = open_json,
     .select = select_json,
     .records = send_json,
+    .cut = json_cut,
     .accept = "application/json, */*;q=0.8",
     .unclosed = BODY_CUT,
 };

@@ -1,6 +1,7 @@
 /* JSON Lines: "records" applies to each line. */
 #include "base/json.h"
 #include "decode/format.h"
+#include "decode/json_cut.h"
 
 /* Takes the first line off rest. */
 static struct text take_line(struct text *rest)
@@ -61,7 +62,8 @@ static bool send_jsonl(struct record_output *output, struct error *err)
     AUTO(arena_done) struct arena arena = {0};
     struct text rest = output->document->text;
 
-    for (size_t number = 1; rest.length > 0; number++) {
+    for (size_t number = 1 + (size_t)output->document->part.lines_before; rest.length > 0;
+         number++) {
         struct text text = take_line(&rest);
 
         if (text.length == 0)
@@ -105,6 +107,7 @@ static const struct value *select_jsonl(struct document *document, const struct 
 const struct decoder jsonl_decoder = {
     .select = select_jsonl,
     .records = send_jsonl,
+    .cut = jsonl_cut,
     .accept = "application/x-ndjson, application/jsonl, */*;q=0.8",
     .unclosed = BODY_UNPROVEN,
 };

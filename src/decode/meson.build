@@ -9,6 +9,7 @@ sources += files(
   'hint_names.c',
   'html.c',
   'json.c',
+  'json_cut.c',
   'jsonl.c',
   'libxml.c',
   'link_header.c',
