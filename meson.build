@@ -28,6 +28,8 @@ libraries = [
   dependency('libcjson', version: '>=1.7.13'),
   dependency('libxml-2.0', include_type: 'system'),
   dependency('libxxhash', version: '>=0.8'),
+  dependency('libcrypto', version: '>=3.0'),
+  dependency('libpcre2-8', version: '>=10.34'),
   dependency('zlib'),
   dependency('threads'),
   cc.find_library('csv', has_headers: 'csv.h'),

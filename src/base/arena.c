@@ -11,6 +11,26 @@ struct arena_block {
     char bytes[];
 };
 
+struct arena_guest {
+    void *resource;
+    void (*release)(void *resource);
+    struct arena_guest *older;
+};
+
+void arena_adopt(struct arena *arena, void *resource, void (*release)(void *resource))
+{
+    struct arena_guest *guest = arena_bytes(arena, sizeof(*guest));
+
+    *guest = (struct arena_guest){resource, release, arena->guests};
+    arena->guests = guest;
+}
+
+static void release_guests(struct arena *arena)
+{
+    for (; arena->guests; arena->guests = arena->guests->older)
+        arena->guests->release(arena->guests->resource);
+}
+
 static void free_blocks(struct arena_block *block)
 {
     while (block) {
@@ -23,6 +43,7 @@ static void free_blocks(struct arena_block *block)
 
 void arena_done(struct arena *arena)
 {
+    release_guests(arena);
     free_blocks(arena->blocks);
     *arena = (struct arena){0};
 }
@@ -33,6 +54,7 @@ void arena_clear(struct arena *arena)
         arena_done(arena);
         return;
     }
+    release_guests(arena);
     free_blocks(TAKE(arena->blocks->older));
     arena->next = arena->blocks->bytes;
 }
@@ -45,7 +67,7 @@ void arena_grow(struct arena *arena, size_t needed)
 
     block->older = arena->blocks;
     block->size = size;
-    *arena = (struct arena){block, block->bytes, block->bytes + size};
+    *arena = (struct arena){block, block->bytes, block->bytes + size, arena->guests};
 }
 
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)

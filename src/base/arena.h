@@ -6,12 +6,16 @@
 struct arena {
     struct arena_block *blocks;
     char *next, *end;
+    struct arena_guest *guests;
 };
 
 void arena_done(struct arena *arena);
 
 /* Releases everything, but keeps one block for the next use. */
 void arena_clear(struct arena *arena);
+
+/* Has release called with resource when the arena is next cleared or done, the latest first. */
+void arena_adopt(struct arena *arena, void *resource, void (*release)(void *resource));
 
 /* Private to arena_bytes. */
 void arena_grow(struct arena *arena, size_t needed);

@@ -1,14 +1,9 @@
+/* Base64, through libcrypto. */
 #pragma once
 
 #include "base/arena.h"
 
-#include <resolv.h>
+const char *base64(struct arena *arena, struct text bytes);
 
-static inline const char *base64(struct arena *arena, struct text bytes)
-{
-    size_t size = bytes.length / 3 * 4 + 8;
-    char *encoded = arena_zeroed(arena, size, 1);
-
-    b64_ntop((const unsigned char *)bytes.data, bytes.length, encoded, size);
-    return encoded;
-}
+/* Reads either alphabet, with or without padding and white space. *bytes ends in a NUL. */
+MUST_USE bool base64_decode(struct arena *arena, struct text encoded, struct text *bytes);

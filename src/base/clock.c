@@ -33,6 +33,11 @@ double clock_wall(void)
     return read_clock(CLOCK_REALTIME);
 }
 
+double clock_thread(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 bool clock_sleep(double seconds, const struct pawl_cancel *cancel)
 {
     double end = clock_steady() + seconds;

@@ -1,7 +1,6 @@
-libraries += cc.find_library('resolv') # for base64
-
 sources += files(
   'arena.c',
+  'base64.c',
   'body_stream.c',
   'buffer.c',
   'clock.c',

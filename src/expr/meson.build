@@ -3,7 +3,13 @@ sources += files(
   'css.c',
   'css_compound.c',
   'jsonpath.c',
+  'regex.c',
   'selector.c',
+  'sql/expression.c',
+  'sql/functions.c',
+  'sql/sandbox.c',
+  'sql/tokens.c',
+  'sql/values.c',
   'template.c',
   'template_fill.c',
 )

@@ -2,6 +2,7 @@
 #include "base/instant.h"
 #include "base/spelling.h"
 #include "expr/template_tree.h"
+#include "secret/names.h"
 
 #define LITERAL_HINT "write {{'{{'}} for two braces that open no placeholder"
 
@@ -64,8 +65,6 @@ static const struct kind *find_kind(const char *word, const char *written, struc
 static bool check_name(const struct kind *kind, const struct reference *reference,
                        struct error *err)
 {
-    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                                  "0123456789_-.";
     const char *name = reference->name;
 
     if (name && kind->naming == NO_NAME)
@@ -74,7 +73,7 @@ static bool check_name(const struct kind *kind, const struct reference *referenc
     if (name ? !name[0] || name[0] == '.' : kind->naming == NEEDS_NAME)
         return error_set(err, PAWL_BAD_CONFIG, "%s needs a name, as in {{%s.NAME}}",
                          reference->written, kind->word);
-    if (name && kind->naming == NEEDS_NAME && name[strspn(name, allowed)])
+    if (name && kind->naming == NEEDS_NAME && !name_can_be_looked_up(name))
         return error_set(err, PAWL_BAD_CONFIG,
                          "%s: the name may hold only letters, digits, \"_\", \"-\" and \".\"",
                          reference->written);

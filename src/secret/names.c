@@ -75,3 +75,11 @@ bool name_suggests_credential(struct text name, enum name_kind kind)
     }
     return false;
 }
+
+bool name_can_be_looked_up(const char *name)
+{
+    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                                  "0123456789_-.";
+
+    return name[0] && name[0] != '.' && !name[strspn(name, allowed)];
+}

@@ -16,3 +16,7 @@ bool name_suggests_credential(struct text name, enum name_kind kind);
 
 /* Whether name's letters and digits end in word, which is in lower case. */
 bool name_ends_in(struct text name, const char *word);
+
+/* Whether a job may ask for a secret or an environment variable of this name, which can be a
+ * file's: letters, digits, "_", "-" and ".", with no dot first. */
+bool name_can_be_looked_up(const char *name);

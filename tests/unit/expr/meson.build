@@ -1,1 +1,1 @@
-unit_tests = ['selector', 'template']
+unit_tests = ['regex', 'selector', 'sql', 'template']
