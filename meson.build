@@ -32,7 +32,6 @@ libraries = [
   dependency('libpcre2-8', version: '>=10.34'),
   dependency('zlib'),
   dependency('threads'),
-  cc.find_library('csv', has_headers: 'csv.h'),
   cc.find_library('unistring', has_headers: 'unistr.h'),
   cc.find_library('m'),
 ]

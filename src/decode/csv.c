@@ -1,26 +1,25 @@
-/* CSV's rows are visited twice: first to learn which columns hold only numbers, then for the
- * records. */
+/* Lays CSV's rows under their header. Every cell is text or null. */
 #include "base/number.h"
+#include "decode/csv_cell.h"
+#include "decode/csv_cut.h"
 #include "decode/csv_layout.h"
 #include "decode/csv_rows.h"
 #include "decode/format.h"
 
-#include <strings.h>
-
 struct csv_table {
     struct record_output *output;
-    bool numbered;               /* the first column has a number */
-    size_t columns;              /* without those at the end that have no name and no values */
-    bool textual[CSV_MAX_CELLS]; /* has a cell that is not a number */
-    struct kept_row *kept, **kept_end; /* those of a small text, from the first visit */
+    struct csv_rows rows;
+    struct text text; /* from the header on */
+    size_t columns;   /* without those at the end that have no name */
+    size_t named;     /* so many of the row's cells have their names */
+    bool has_header;
+    bool textual[CSV_MAX_CELLS]; /* GUESS */
 };
 
-struct kept_row {
-    struct csv_row row;
-    struct kept_row *next;
-};
-
-typedef bool row_visitor(struct csv_table *table, const struct csv_row *row, struct error *err);
+static void csv_table_done(struct csv_table *table)
+{
+    csv_rows_done(&table->rows);
+}
 
 static bool starts_like_json(struct text text)
 {
@@ -33,13 +32,12 @@ static bool starts_like_json(struct text text)
 static bool open_csv(struct document *document, struct error *err)
 {
     struct text text = text_trim(document->text);
-    const char *nul = memchr(text.data, '\0', text.length);
+    size_t first_line = strcspn(text.data, "\r\n");
 
-    if (nul)
+    if (first_line < text.length && text.data[first_line] == '\0')
         return error_set(err, PAWL_BAD_DATA,
-                         "the body has a NUL byte at offset %td, so it is not CSV; if it is "
-                         "UTF-16, set \"encoding\"",
-                         nul - document->text.data);
+                         "the first line has a NUL byte, so this is not CSV; if it is UTF-16, set "
+                         "\"encoding\"");
     if (document_advice(text, NULL))
         return error_set(err, PAWL_BAD_DATA, "this is not CSV%s", document_advice(text, ""));
     if (starts_like_json(text))
@@ -49,30 +47,55 @@ static bool open_csv(struct document *document, struct error *err)
     return true;
 }
 
-/* As in files that were joined, or that have the header which "fields" spells out. */
-static bool repeats_header(const struct record_output *output, const struct csv_row *row)
+/* The row's first count cells, as an array. */
+static struct value link_cells(const struct csv_row *row, size_t count)
 {
-    size_t index = 0;
+    struct value *last = row->cells + count - 1;
 
-    if (row->width < 2 && row->line > 1)
-        return false;
-    VALUE_FOR_EACH(cell, row->cells) {
-        if (index < row->width &&
-            (index >= output->names.count || !text_is(cell->text, output->names.names[index])))
-            return false;
-        index++;
-    }
-    return true;
+    for (struct value *cell = row->cells; cell < last; cell++)
+        cell->next = cell + 1;
+    last->next = NULL;
+    return (struct value){VALUE_ARRAY, .name = TEXT(""), .text = TEXT(""), .child = row->cells,
+                          .last_child = last};
 }
 
-/* A spreadsheet's last row of sums, under a column of numbers that it would turn into text. */
-static bool is_total(const struct csv_table *table, const struct csv_row *row)
+static void take_header(struct csv_table *table, const struct csv_layout *layout)
 {
-    const char *label = row->cells->child->text.data;
+    struct document *document = table->output->document;
+    const struct csv_row *row = &table->rows.row;
+    struct value cells = link_cells(row, row->count);
 
-    return table->numbered && !table->textual[0] &&
-           (strncasecmp(label, "total", 5) == 0 || strcasecmp(label, "grand total") == 0) &&
-           row->rest.data[strspn(row->rest.data, ",;| \t\r\n")] == '\0';
+    record_output_take_header(table->output, &cells);
+    table->columns = row->width;
+    table->rows.usual_count = row->count;
+    if (layout->header_is_data)
+        oddity_note(document, ODDITY_HEADER_IS_DATA,
+                    "CSV line %zu is taken for the header, but looks like data. If the file has no "
+                    "header, give the names of its columns in \"fields\"",
+                    row->line);
+    if (layout->rival_line)
+        oddity_note(document, ODDITY_DOUBTFUL_HEADER,
+                    "CSV line %zu is taken for the header, and line %zu for a title. If line %zu "
+                    "is the header, give the names of the columns in \"fields\"",
+                    row->line, layout->rival_line, layout->rival_line);
+    if (layout->subheader_line)
+        oddity_note(document, ODDITY_SECOND_HEADER,
+                    "CSV line %zu has words above columns of numbers, so it may be a second row of "
+                    "the header. It is kept as a record; \"where\" can leave it out",
+                    layout->subheader_line);
+}
+
+/* As in files that were joined, or that have the header which "fields" spells out. */
+static bool repeats_header(const struct names *names, const struct csv_row *row)
+{
+    if ((row->width < 2 && row->line > 1) || row->width > names->count)
+        return false;
+    for (size_t i = 0; i < row->width; i++) {
+        if (row->cells[i].text.data[0] != names->names[i][0] ||
+            !text_is(row->cells[i].text, names->names[i]))
+            return false;
+    }
+    return true;
 }
 
 /* Why the row cannot be laid under the header; NULL if it can. */
@@ -80,135 +103,185 @@ static const char *find_flaw(const struct csv_table *table, const struct csv_row
 {
     size_t names = table->output->names.count;
 
-    if (!table->output->document->decoding->header_row)
+    if (!table->has_header)
         return NULL;
     if (row->width > names)
         return arena_printf(&table->output->scratch,
                             "CSV line %zu has %zu cells but the header has %zu; a cell may hold "
                             "the separator without quotes, or \"delimiter\" may need to be set",
                             row->line, row->width, names);
-    if (row->count == 1 && names > 1 && !number_is(row->cells->child->text))
+    if (row->count == 1 && names > 1 && !number_is(row->cells->text))
         return arena_printf(&table->output->scratch,
                             "CSV line %zu has one cell but the header has %zu; it may be a note, "
                             "or a row that was cut short",
                             row->line, names);
-    if (is_total(table, row))
-        return arena_printf(&table->output->scratch, "CSV line %zu looks like a row of totals",
-                            row->line);
     return NULL;
 }
 
-static bool survey_row(struct csv_table *table, const struct csv_row *row, struct error *err)
+static bool has_words_alone(const struct csv_row *row)
 {
-    bool *textual = table->textual;
-
-    (void)err;
-    if (find_flaw(table, row)) {
-        arena_clear(&table->output->scratch);
-        return true;
-    }
-    table->columns = MAX(table->columns, row->width);
-    table->numbered |= number_is(row->cells->child->text);
-    VALUE_FOR_EACH(cell, row->cells) {
-        *textual = *textual || (cell->type == VALUE_STRING && !number_is(cell->text));
-        textual++;
-    }
-    return true;
+    return row->width == 1 && csv_cell_look(row->cells) == LOOK_WORDS;
 }
 
-static bool send_row(struct csv_table *table, const struct csv_row *row, struct error *err)
+static bool only_words_follow(const struct csv_rows *rows)
 {
-    const char *flaw = find_flaw(table, row);
-    struct value *cells = row->cells;
+    AUTO(csv_rows_done) struct csv_rows later = {0};
+    struct error ignored; /* it is reported when its row's turn comes */
 
-    if (flaw) {
-        struct record record = {value_new(&table->output->scratch, VALUE_OBJECT), cells,
-                                .flaw = flaw};
-
-        return record_output_send_record(table->output, record, err);
-    }
-
-    struct value *cell = cells->child;
-
-    for (size_t i = 0; i < table->columns; i++, cell = cell->next) {
-        if (!cell) {
-            value_append(cells, value_new(&table->output->scratch, VALUE_NULL));
-            cell = cells->last_child;
-        }
-        if (cell->type == VALUE_STRING && !table->textual[i])
-            cell->type = VALUE_NUMBER;
-        if (i + 1 == table->columns) {
-            cell->next = NULL;
-            cells->last_child = cell;
-        }
-    }
-    return record_output_send(table->output, cells, err);
+    csv_rows_init(&later, rows->delimiter);
+    later.rest = rows->rest;
+    later.at_end = true;
+    while (csv_rows_next(&later, &ignored) && has_words_alone(&later.row))
+        continue;
+    return later.row.width == 0 && later.rest.length == 0;
 }
 
-static void keep_row(struct csv_table *table, struct csv_rows *rows)
+static bool announces_totals(const struct csv_row *row)
 {
-    struct kept_row *kept = ARENA_NEW(&rows->arena, struct kept_row, 1);
+    const struct value *label = row->cells;
 
-    kept->row = rows->row;
-    *table->kept_end = kept;
-    table->kept_end = &kept->next;
+    while (label->type == VALUE_NULL)
+        label++;
+    return label + 1 < row->cells + row->width && csv_cell_announces_totals(label);
 }
 
-static bool visit_rows(struct csv_table *table, struct csv_rows *rows, row_visitor *visit,
-                       struct error *err)
+/* Warns of totals or a note at the file's foot. True if the row is certainly not data. */
+static bool check_foot(const struct csv_table *table)
+{
+    const struct csv_rows *rows = &table->rows;
+    const struct csv_row *row = &rows->row;
+    struct document *document = table->output->document;
+
+    if (rows->rest.length > CSV_FOOT_BYTES || document->part.continues || table->columns < 2)
+        return false;
+
+    bool totals = announces_totals(row);
+
+    if ((!totals && (row->count == 1 || !has_words_alone(row))) || !only_words_follow(rows))
+        return false;
+
+    bool certain = csv_is_numbered(table->text, rows->delimiter) ||
+                   (!totals && row->after_gap && csv_cell_is_note(row->cells));
+
+    if (certain || totals || row->after_gap || csv_cell_is_note(row->cells))
+        oddity_note(document,
+                    totals    ? ODDITY_TOTALS
+                    : certain ? ODDITY_FOOTER
+                              : ODDITY_LAST_ROW,
+                    "CSV line %zu looks like %s. %s", row->line,
+                    totals ? "a row of totals" : "a note below the table",
+                    certain ? "It is left out"
+                            : "It is kept as a record; \"where\" can leave it out");
+    return certain;
+}
+
+static void name_cells(struct csv_table *table, size_t count)
 {
     struct record_output *output = table->output;
-    bool at_header = output->document->decoding->header_row;
 
-    for (; csv_rows_next(rows, err); at_header = false) {
-        if (!rows->row.cells)
-            return true;
-        output->matched = true;
-        if (output->wants_header) {
-            record_output_take_header(output, rows->row.cells);
-            table->columns = rows->row.width;
-        }
-        if (at_header || repeats_header(output, &rows->row))
-            continue;
-        if (rows->keeps_all)
-            keep_row(table, rows);
-        if (!visit(table, &rows->row, err))
-            return false;
+    for (size_t i = table->named; i < count; i++)
+        table->rows.row.cells[i].name =
+            text_of(i < output->names.count ? output->names.names[i]
+                                            : record_output_name_cell(&output->names_arena, i));
+    table->named = MAX(table->named, count);
+}
+
+static bool send_row(struct csv_table *table, struct error *err)
+{
+    const struct csv_row *row = &table->rows.row;
+    const char *flaw = find_flaw(table, row);
+    size_t count = flaw ? row->count : MAX(table->columns, row->width);
+
+    csv_rows_pad(&table->rows, count);
+    name_cells(table, count);
+    for (size_t i = 0; i < row->width && !flaw; i++) /* GUESS */
+        if (row->cells[i].type == VALUE_STRING && !table->textual[i])
+            row->cells[i].type = VALUE_NUMBER;
+
+    struct value whole = link_cells(row, count);
+    struct value fields = whole;
+
+    fields.type = VALUE_OBJECT;
+    if (flaw)
+        fields.child = fields.last_child = NULL;
+    return record_output_send_record(table->output, (struct record){&fields, &whole, .flaw = flaw},
+                                     err);
+}
+
+static void note_repairs(struct document *document, const struct csv_row *row)
+{
+    if (row->had_nul)
+        oddity_note(document, ODDITY_NUL, "CSV line %zu has a NUL byte; those are left out",
+                    row->line);
+    if (row->had_stray_quote)
+        oddity_note(document, ODDITY_STRAY_QUOTE,
+                    "a cell in line %zu starts with a quote that does not enclose it, so the "
+                    "quotes in that line are kept as text",
+                    row->line);
+}
+
+static void guess_numbers(struct csv_table *table) /* GUESS */
+{
+    AUTO(csv_rows_done) struct csv_rows rows = {0};
+    struct error ignored;
+
+    csv_rows_init(&rows, table->rows.delimiter);
+    rows.rest = table->text;
+    rows.at_end = true;
+    for (bool header = table->has_header; csv_rows_next(&rows, &ignored) && rows.row.width;
+         header = false) {
+        if (header)
+            rows.usual_count = rows.row.count;
+        else if (!repeats_header(&table->output->names, &rows.row) && !find_flaw(table, &rows.row))
+            for (size_t i = 0; i < rows.row.width; i++)
+                table->textual[i] |=
+                    rows.row.cells[i].type == VALUE_STRING && !number_is(rows.row.cells[i].text);
     }
-    return false;
 }
 
 static bool send_csv(struct record_output *output, struct error *err)
 {
-    AUTO(csv_rows_done) struct csv_rows rows = {0};
-    struct text text = output->document->text;
-    const struct decoding *decoding = output->document->decoding;
-    struct csv_layout layout = csv_find_layout(text, decoding->delimiter, decoding->header_row);
+    struct document *document = output->document;
+    const struct decoding *decoding = document->decoding;
+    struct csv_layout layout = csv_find_layout(decoding, document->text, document->part.follows);
+    AUTO(csv_table_done)
     struct csv_table table = {
         .output = output,
+        .text = text_after(document->text, layout.offset),
         .columns = MIN(decoding->fields.count, CSV_MAX_CELLS),
-        .kept_end = &table.kept,
+        .has_header = decoding->header_row,
     };
+    struct csv_rows *rows = &table.rows;
+    bool guessed = false; /* GUESS */
 
-    csv_rows_init(&rows, layout.table, layout.line, layout.delimiter);
-    rows.keeps_all = text.length <= SMALL_TEXT / 4; /* a cell can be one byte */
-    if (!visit_rows(&table, &rows, survey_row, err))
-        return false;
-    for (const struct kept_row *kept = table.kept; kept; kept = kept->next) {
-        if (!send_row(&table, &kept->row, err))
+    csv_rows_init(rows, layout.delimiter);
+    rows->rest = table.text;
+    rows->at_end = true;
+    rows->next_line = layout.line + (size_t)document->part.lines_before;
+    rows->usual_count = decoding->fields.count;
+    while (csv_rows_next(rows, err)) {
+        if (rows->row.width == 0)
+            return true;
+        output->matched = true;
+        note_repairs(document, &rows->row);
+        if (!output->wants_header && !guessed) { /* GUESS */
+            guess_numbers(&table);
+            guessed = true;
+        }
+        if (output->wants_header)
+            take_header(&table, &layout);
+        else if (!repeats_header(&output->names, &rows->row) && !check_foot(&table) &&
+                 !send_row(&table, err))
             return false;
     }
-    if (rows.keeps_all)
-        return true;
-    csv_rows_done(&rows);
-    csv_rows_init(&rows, layout.table, layout.line, layout.delimiter);
-    return visit_rows(&table, &rows, send_row, err);
+    return false;
 }
 
 const struct decoder csv_decoder = {
     .open = open_csv,
     .select = document_select_rows,
     .records = send_csv,
+    .cut = csv_cut,
     .accept = "text/csv, */*;q=0.8",
     .unclosed = BODY_UNPROVEN,
 };

@@ -65,6 +65,9 @@ MUST_USE bool record_output_send_record(struct record_output *output, struct rec
 /* Takes the output's names from a row: trimmed, none of them empty, and no two alike. */
 void record_output_take_header(struct record_output *output, const struct value *row);
 
+/* The name of a cell that has none: column_1 for index 0. */
+const char *record_output_name_cell(struct arena *arena, size_t index);
+
 /* Applies a path to a document that is no more than its records, as if they were an array. */
 const struct value *document_select_rows(struct document *document, const struct selector *path);
 

@@ -1,6 +1,8 @@
 sources += files(
   'charset.c',
   'csv.c',
+  'csv_cell.c',
+  'csv_cut.c',
   'csv_layout.c',
   'csv_rows.c',
   'document.c',

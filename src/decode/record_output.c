@@ -14,7 +14,7 @@ bool record_output_send_record(struct record_output *output, struct record recor
     return visited && document_check(output->document, err);
 }
 
-static const char *name_by_position(struct arena *arena, size_t index)
+const char *record_output_name_cell(struct arena *arena, size_t index)
 {
     return arena_printf(arena, "column_%zu", index + 1);
 }
@@ -57,7 +57,8 @@ void record_output_take_header(struct record_output *output, const struct value 
     VALUE_FOR_EACH(cell, row) {
         struct text name = value_is_blank(cell) ? TEXT("") : text_trim(json_plain(arena, cell));
 
-        names[count] = name.length ? arena_copy(arena, name).data : name_by_position(arena, count);
+        names[count] =
+            name.length ? arena_copy(arena, name).data : record_output_name_cell(arena, count);
         count++;
     }
     number_duplicates(names, count, arena);
@@ -73,7 +74,7 @@ static const struct value *name_cells(struct record_output *output, const struct
     VALUE_FOR_EACH(cell, row) {
         value_put(&output->scratch, fields,
                   index < output->names.count ? output->names.names[index]
-                                              : name_by_position(&output->scratch, index),
+                                              : record_output_name_cell(&output->scratch, index),
                   cell);
         index++;
     }

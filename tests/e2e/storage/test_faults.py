@@ -17,7 +17,7 @@ SAMPLE = 3
 MOST = 500
 
 # SQLite allocates far more often than the others, which would hardly be in a sample of all.
-CALLERS = {"sqlite": "libsqlite3,", "others": "pawl,libcjson,libcurl,libxml2,libcsv,libz,"}
+CALLERS = {"sqlite": "libsqlite3,", "others": "pawl,libcjson,libcurl,libxml2,libz,"}
 ALLOCATIONS = [
     *[(scenario, "others") for scenario in scenarios.STORAGE + scenarios.FORMATS],
     (scenarios.first_load, "sqlite"),

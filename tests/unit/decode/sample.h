@@ -3,12 +3,14 @@
 
 #include "base/json.h"
 #include "decode/document.h"
+#include "decode/oddity.h"
 #include "unit.h"
 
 struct sample {
     enum format format;
     const char *body;
     const char *expected; /* JSON with ' for ", or "!" and a part of the error's message */
+    const char *warning;  /* a part of its warnings; without this, it must have none */
     const char *records;  /* "$" if not given */
     const char *column;   /* if given, what it selects in each record stands for that record */
     const char *select;   /* if given, the outcome is what it selects in the response */
@@ -49,6 +51,17 @@ static inline bool collect(void *context, const struct record *record, struct er
     return true;
 }
 
+static inline void check_warnings(const struct sample *sample, const struct document *document)
+{
+    AUTO(buffer_done) struct buffer all = {0};
+    unsigned said = 0;
+
+    for (const char *warning; (warning = oddity_next(document, &said));)
+        buffer_printf(&all, "%s\n", warning);
+    ck_assert_msg(sample->warning ? !!strstr(buffer_string(&all), sample->warning) : !all.length,
+                  "from %.200s\nthe warnings are: %s", sample->body, buffer_string(&all));
+}
+
 static inline void decode(const struct sample *sample, struct buffer *out)
 {
     static const struct condition always = {0};
@@ -86,6 +99,8 @@ static inline void decode(const struct sample *sample, struct buffer *out)
          !document_records(document, collect, &collector, &err))) {
         buffer_truncate(out, 0);
         buffer_printf(out, "!%s", err.message);
+    } else if (sample->expected) {
+        check_warnings(sample, document);
     }
 }
 

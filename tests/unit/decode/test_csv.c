@@ -32,8 +32,10 @@ static const struct sample files[] = {
     {CSV "[a],[b]\n1,[2]\n", "{'[a]':1,'[b]':'[2]'}"},
     {CSV "1,2,3\n", "{'a':1,'column_2':2,'column_3':3}", .fields = {"a"}},
     {CSV "a,b\n", ""},
-    {CSV "a,b\n1,2\nTotal,2\n\n", "!line 3 looks like a row of totals"},
-    {CSV "a,b\nShell,1\nTotal,2\n", "{'a':'Shell','b':1} {'a':'Total','b':2}"},
+    {CSV "a,b\n1,2\nTotal,2\n\n", "2", .column = "b",
+     .warning = "line 3 looks like a row of totals. It is left"},
+    {CSV "a,b\nShell,1\nTotal,2\n", "{'a':'Shell','b':1} {'a':'Total','b':2}",
+     .warning = "totals. It is kept"},
     {CSV "", "!empty"},
     {CSV "", "", .empty = true},
     {CSV "a,b\n1,2\n\"x\ny\",2\n3,4,5\n", "!line 5 has 3 cells but the header has 2"},
@@ -45,6 +47,41 @@ static const struct sample files[] = {
     {CSV "id,name\n1,a\n2,b", "2", .select = "$[-1].id"},
 };
 SAMPLE_TEST(files)
+
+#define WEATHER "year,mean,unc\n1959,301.25,x\n1960,302.5,y\n"
+#define NAMES "'Ann' 'Bob'", .column = "name"
+
+static const struct sample layouts[] = {
+    {CSV "12.5,7.25,x\n13.5,7.5,y\n", "'y'", .column = "x",
+     .warning = "line 1 is taken for the header, but looks like data"},
+    {CSV "2026-01-02,Ann\n2026-01-03,Bob\n", "'Bob'", .column = "Ann", .warning = "\"fields\""},
+    {CSV "name,2025,2026\nAnn,1,2\nBob,3,4\n", NAMES},
+    {CSV "name,2026-01-02\nAnn,1\nBob,3\n", NAMES},
+    {CSV "code,name,\n\n1,Ann,x\n2,Bob,y\n", NAMES},
+    {CSV "code,kind,\n\nc,name,x\nd,Ann,y\ne,Bob,z\n", NAMES,
+     .warning = "line 3 is taken for the header, and line 1 for a title"},
+    {CSV "# Source: Weather Office, Hill Station, 2026\n" WEATHER, "'x' 'y'", .column = "unc"},
+    {CSV "# a, b, c\n# d\n# e, f, g\n" WEATHER, "'x' 'y'", .column = "unc"},
+    {CSV "#id,name\n1,Ann\n2,Bob\n", NAMES},
+    {CSV "id,name\nm,Ann\n1,Bob\n", NAMES, .warning = "line 2 has words above columns of numbers"},
+    {CSV "id,name\nNA,Ann\n1,Bob\n", NAMES},
+    {CSV "id,name\n1,Ann\n2,Bob\n,\nSource: our survey,\nMay,\n", NAMES,
+     .warning = "line 5 looks like a note below the table. It is left out"},
+    {CSV "name,n\nAnn,1\nBob,2\n,\nSource: our survey,\n", NAMES, .warning = "left out"},
+    {CSV "name,n\nAnn,1\n\nBob,\n", NAMES, .warning = "It is kept"},
+    {CSV "name,n\nAnn,1\nBob,\n", NAMES},
+    {CSV "id,name,n\n1,Ann,5\n2,Bob,6\n,Grand total:,11\nMade today,,\n", NAMES,
+     .warning = "line 4 looks like a row of totals"},
+    {CSV "n,name\nTotal,Ann\nShell,Bob\n", NAMES},
+    {CSV "id,name\n1,Ann\n2,Bo\0b\n\0\0", NAMES, .length = 23, .warning = "line 3 has a NUL"},
+    {CSV "i\0d\0\n\0", "!UTF-16", .length = 6},
+    {CSV "id\tt\tn\n1\t\"a\t5\n2\tb\t6\n3\tc\"\t7\n", "'\\'a' 'b' 'c\\''", .column = "t",
+     .warning = "line 2 starts with a quote"},
+    {CSV "id\tt\n1\t\"a\" b\n2\t\"c\n", "'\\'a\\' b' '\\'c'", .column = "t", .warning = "line 2"},
+    {CSV "id\tt\tn\n1\t\"a\tb\nc\"\t5\n2\t\"d\"\t6\n", "'a\\u0009b\\nc' 'd'", .column = "t"},
+    {CSV "id\tt\tn\n1\t\"a\n", "!never closed"},
+};
+SAMPLE_TEST(layouts)
 
 static void add_random_cell(unsigned *seed, struct buffer *file, struct buffer *expected)
 {
@@ -100,6 +137,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_SAMPLES(tests, files);
+    ADD_SAMPLES(tests, layouts);
     tcase_add_test(tests, random_tables_read_back_with_any_separator);
     tcase_add_test(tests, a_row_has_a_limit_on_its_cells);
 }
