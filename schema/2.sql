@@ -56,6 +56,7 @@ CREATE TABLE _pawl_rounds (
   stalled_runs INTEGER NOT NULL DEFAULT 0,    -- in a row, in which it got no further
   requests INTEGER NOT NULL DEFAULT 0,        -- whose replies were saved
   staged INTEGER NOT NULL DEFAULT 0,          -- distinct keys
+  seen_log_closed INTEGER NOT NULL DEFAULT 0, -- it writes to _pawl_seen, and not to _pawl_seen_log
   conflicts INTEGER NOT NULL DEFAULT 0,       -- records that differed from another with their key
   item_conflicts INTEGER NOT NULL DEFAULT 0,  -- those where the other came from another item
   tied_conflicts INTEGER NOT NULL DEFAULT 0,  -- those within an item where neither was newer
@@ -131,6 +132,15 @@ CREATE TABLE _pawl_seen (
   PRIMARY KEY (table_name, walk, key)
 ) WITHOUT ROWID;
 CREATE INDEX _pawl_seen_by_key ON _pawl_seen (table_name, key, version) WHERE shareable;
+
+-- The same, packed as src/store/stage/seen_log.c describes, until the round needs to look a key up.
+CREATE TABLE _pawl_seen_log (
+  table_name TEXT NOT NULL COLLATE NOCASE,
+  walk INTEGER NOT NULL,
+  pass INTEGER NOT NULL,
+  entries BLOB NOT NULL
+);
+CREATE INDEX _pawl_seen_log_by_walk ON _pawl_seen_log (table_name, walk);
 
 -- What is remembered of each item from round to round.
 CREATE TABLE _pawl_items (

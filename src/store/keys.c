@@ -96,6 +96,11 @@ static void join_cells(const struct rows *rows, const struct row *row, size_t co
     }
 }
 
+void keys_add_text(const struct rows *rows, const struct row *row, size_t count, struct buffer *out)
+{
+    join_cells(rows, row, count, SEPARATOR, out);
+}
+
 void keys_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
                const struct row *row, size_t count, struct buffer *scratch)
 {
@@ -104,7 +109,7 @@ void keys_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
         return;
     }
     buffer_truncate(scratch, 0);
-    join_cells(rows, row, count, SEPARATOR, scratch);
+    keys_add_text(rows, row, count, scratch);
     sqlite3_bind_blob(statement, parameter, scratch->data, (int)scratch->length, SQLITE_STATIC);
 }
 

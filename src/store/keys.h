@@ -19,6 +19,10 @@ MUST_USE bool keys_add_functions(sqlite3 *db, struct error *err);
 void keys_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
                const struct row *row, size_t count, struct buffer *scratch);
 
+/* Adds the bytes of a key that is not one integer. */
+void keys_add_text(const struct rows *rows, const struct row *row, size_t count,
+                   struct buffer *out);
+
 /* Adds that key as people read it: its parts, with commas between them. */
 void keys_describe(const struct rows *rows, const struct row *row, size_t count,
                    struct buffer *out);

@@ -22,6 +22,7 @@ sources += files(
   'stage/page_builder.c',
   'stage/rows.c',
   'stage/seen.c',
+  'stage/seen_log.c',
   'stage/staging.c',
   'stage/upsert.c',
   'stage/writer.c',

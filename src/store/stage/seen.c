@@ -1,9 +1,9 @@
 #include "store/stage/seen.h"
 
 #include "store/keys.h"
+#include "store/stage/seen_log.h"
 
-/* In sql, ?2 is the walk, ?3 its pass, ?4 whether there are other walks, ?5 the row's key, ?6 its
- * hash and ?7 its version. */
+/* sql has the parameters of SEEN_INSERT. */
 static sqlite3_stmt *bind_row(const struct page *page, const struct row *row, const char *sql,
                               struct buffer *scratch, struct error *err)
 {
@@ -24,12 +24,41 @@ static sqlite3_stmt *bind_row(const struct page *page, const struct row *row, co
     return statement;
 }
 
-bool seen_add(const struct page *page, const struct row *row, struct buffer *scratch,
+void seen_done(struct seen *seen)
+{
+    buffer_done(&seen->entries);
+    buffer_done(&seen->key);
+}
+
+/* Claims are made from _pawl_seen, so a table that has them would always need it in the end. */
+static bool choose_mode(struct seen *seen, const struct page *page, bool new_to_round,
+                        struct error *err)
+{
+    if (seen->mode == SEEN_UNREAD) {
+        bool closed = destination_has_owners(&page->round->destination);
+
+        if (!closed && !seen_log_is_closed(page->round, &closed, err))
+            return false;
+        seen->mode = closed ? SEEN_INDEXED : SEEN_LOGGING;
+    }
+    if (seen->mode == SEEN_INDEXED || new_to_round)
+        return true;
+    seen->mode = SEEN_INDEXED;
+    return seen_log_save(page, &seen->entries, err) && seen_log_close(page->round, err);
+}
+
+bool seen_add(struct seen *seen, const struct page *page, const struct row *row, bool new_to_round,
               bool *new_to_walk, struct error *err)
 {
-    sqlite3_stmt *insert =
-        bind_row(page, row, "INSERT OR IGNORE INTO _pawl_seen VALUES (?1, ?2, ?5, ?3, ?6, ?7, ?4)",
-                 scratch, err);
+    if (!choose_mode(seen, page, new_to_round, err))
+        return false;
+    *new_to_walk = true;
+    if (seen->mode == SEEN_LOGGING) {
+        seen_log_add(page, row, &seen->entries);
+        return true;
+    }
+
+    sqlite3_stmt *insert = bind_row(page, row, SEEN_INSERT, &seen->key, err);
 
     if (!insert || !db_step(insert, err))
         return false;
@@ -37,10 +66,15 @@ bool seen_add(const struct page *page, const struct row *row, struct buffer *scr
     return true;
 }
 
+bool seen_finish_page(struct seen *seen, const struct page *page, struct error *err)
+{
+    return seen_log_save(page, &seen->entries, err);
+}
+
 #define OWN_ENTRY " WHERE table_name = ?1 AND walk = ?2 AND key = ?5"
 
-bool seen_again(const struct page *page, const struct row *row, bool new_to_walk,
-                struct buffer *scratch, struct earlier_records *earlier, struct error *err)
+bool seen_again(struct seen *seen, const struct page *page, const struct row *row, bool new_to_walk,
+                struct earlier_records *earlier, struct error *err)
 {
     sqlite3_stmt *query = bind_row(
         page, row,
@@ -49,7 +83,7 @@ bool seen_again(const struct page *page, const struct row *row, bool new_to_walk
         " SELECT * FROM (SELECT walk, pass, version FROM _pawl_seen INDEXED BY _pawl_seen_by_key"
         " WHERE table_name = ?1 AND key = ?5 AND shareable AND ?7 NOT NULL"
         " ORDER BY version DESC LIMIT 1))",
-        scratch, err);
+        &seen->key, err);
 
     if (query && db_next(query))
         *earlier = (struct earlier_records){
@@ -66,7 +100,7 @@ bool seen_again(const struct page *page, const struct row *row, bool new_to_walk
                                     "UPDATE _pawl_seen SET pass = ?3,"
                                     " hash = iif(version > ?7, hash, ?6),"
                                     " version = iif(version > ?7, version, ?7)" OWN_ENTRY,
-                                    scratch, err);
+                                    &seen->key, err);
 
     return update && (new_to_walk || db_step(update, err));
 }
@@ -76,6 +110,16 @@ bool seen_again(const struct page *page, const struct row *row, bool new_to_walk
     "_pawl_seen other INDEXED BY _pawl_seen_by_key WHERE other.table_name = mine.table_name" \
     " AND other.key = mine.key AND other.shareable AND other.walk != mine.walk"
 #define DIFFERENT " AND other.hash IS NOT mine.hash"
+
+static bool index_if_logged(struct store_round *round, int64_t walk, struct error *err)
+{
+    int64_t logged = 0;
+
+    return db_integer(round->db, &logged, err,
+                      "SELECT 1 FROM _pawl_seen_log WHERE table_name = %Q AND walk = %lld",
+                      round->table->name, walk) &&
+           (!logged || seen_log_close(round, err));
+}
 
 const struct value *seen_list_rivals(struct store_round *round, int64_t walk, struct arena *arena,
                                      struct error *err)
@@ -99,7 +143,8 @@ bool seen_unstage(struct store_round *round, int64_t walk, bool disputed, struct
     AUTO(buffer_done) struct buffer same_key = {0};
     int64_t any = 0;
 
-    if (!db_integer(round->db, &any, err,
+    if (!index_if_logged(round, walk, err) ||
+        !db_integer(round->db, &any, err,
                     "SELECT 1 FROM _pawl_seen WHERE table_name = %Q AND walk = %lld", name, walk))
         return false;
     if (!any)

@@ -13,9 +13,22 @@ static inline bool seen_is_kept(const struct page *page)
            (table->incremental && table->incremental->field);
 }
 
-/* Notes the row's key, unless its walk has had that before. */
-MUST_USE bool seen_add(const struct page *page, const struct row *row, struct buffer *scratch,
-                       bool *new_to_walk, struct error *err);
+/* The writer's state for a round. It starts as all zero, and again after a rollback. */
+struct seen {
+    enum { SEEN_UNREAD, SEEN_LOGGING, SEEN_INDEXED } mode;
+    struct buffer entries; /* for the log, of the page under way */
+    struct buffer key;     /* scratch space */
+};
+
+void seen_done(struct seen *seen);
+
+/* Notes the row's key, unless its walk has had that before. new_to_round says that staging had not.
+ */
+MUST_USE bool seen_add(struct seen *seen, const struct page *page, const struct row *row,
+                       bool new_to_round, bool *new_to_walk, struct error *err);
+
+/* After the rows of each page or slice. */
+MUST_USE bool seen_finish_page(struct seen *seen, const struct page *page, struct error *err);
 
 /* The records with a row's key that the round has had already. */
 struct earlier_records {
@@ -24,9 +37,8 @@ struct earlier_records {
 };
 
 /* After seen_add, for a key that was staged before: describes those, and notes this one. */
-MUST_USE bool seen_again(const struct page *page, const struct row *row, bool new_to_walk,
-                         struct buffer *scratch, struct earlier_records *earlier,
-                         struct error *err);
+MUST_USE bool seen_again(struct seen *seen, const struct page *page, const struct row *row,
+                         bool new_to_walk, struct earlier_records *earlier, struct error *err);
 
 /* An array of the ids of other walks that had a different record for one of this walk's keys. NULL
  * on failure. */

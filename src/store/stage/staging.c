@@ -11,7 +11,7 @@ enum { KEY_BYTES_KEPT = 200 };
 
 struct staging {
     struct upsert *upsert; /* NULL until the first rows come */
-    struct buffer key;     /* scratch space */
+    struct seen seen;
 
     /* The page under way, over all its slices. */
     struct {
@@ -33,7 +33,7 @@ void staging_free(struct staging *staging)
     if (!staging)
         return;
     upsert_free_at(&staging->upsert);
-    buffer_done(&staging->key);
+    seen_done(&staging->seen);
     buffer_done(&staging->conflict_key);
     free(staging);
 }
@@ -109,7 +109,7 @@ static bool stage_again(const struct page *page, const struct row *row, bool new
 
     if (!seen_is_kept(page))
         *earlier = (struct earlier_records){.in_walk = true, .in_pass = true};
-    else if (!seen_again(page, row, new_to_walk, &round->staging->key, earlier, err))
+    else if (!seen_again(&round->staging->seen, page, row, new_to_walk, earlier, err))
         return false;
     if (!upsert_again(round->staging->upsert, row, !earlier->newer, &differs, err))
         return false;
@@ -127,7 +127,8 @@ static bool stage_row(const struct page *page, const struct row *row, struct err
     bool new_to_walk = false;
 
     if (!upsert_row(staging->upsert, row, &new_to_round, err) ||
-        (seen_is_kept(page) && !seen_add(page, row, &staging->key, &new_to_walk, err)) ||
+        (seen_is_kept(page) &&
+         !seen_add(&staging->seen, page, row, new_to_round, &new_to_walk, err)) ||
         (!new_to_round && !stage_again(page, row, new_to_walk, &earlier, err)))
         return false;
     staging->added.staged += new_to_round;
@@ -147,7 +148,7 @@ static bool keep_row(const struct page *page, const struct row *row, struct erro
     if (!upsert_row(staging->upsert, row, &staged, err))
         return false;
     staging->added.staged += staged;
-    return !seen_is_kept(page) || seen_add(page, row, &staging->key, &unused, err);
+    return !seen_is_kept(page) || seen_add(&staging->seen, page, row, staged, &unused, err);
 }
 
 static bool add_rows(const struct page *page, struct error *err)
@@ -166,7 +167,7 @@ static bool add_rows(const struct page *page, struct error *err)
         if (!by_state[row->state](page, row, err))
             return false;
     }
-    return true;
+    return seen_finish_page(&page->round->staging->seen, page, err);
 }
 
 static bool move_walk(struct store_round *round, const struct walk_state *walk, struct error *err)

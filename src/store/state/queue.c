@@ -185,9 +185,10 @@ static bool drop_staging(struct store_round *round, struct error *err)
     return db_run(round->db, err,
                   "DROP TABLE IF EXISTS main.\"%w\";"
                   "DELETE FROM _pawl_seen WHERE table_name = %Q;"
+                  "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"
                   "UPDATE _pawl_rounds SET staged = 0, conflicts = 0, tied_conflicts = 0"
                   " WHERE table_name = %Q",
-                  round->destination.staging_name, name, name);
+                  round->destination.staging_name, name, name, name);
 }
 
 bool queue_restart(struct store_round *round, const struct walk_state *walk, struct error *err)

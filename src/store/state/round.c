@@ -152,9 +152,10 @@ bool round_forget(sqlite3 *db, const char *table, struct error *err)
                "DELETE FROM _pawl_rounds WHERE table_name = %Q;"
                "DELETE FROM _pawl_walks WHERE table_name = %Q;"
                "DELETE FROM _pawl_seen WHERE table_name = %Q;"
+               "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"
                "DELETE FROM _pawl_columns WHERE table_name = %Q AND kinds = 0;"
                "UPDATE _pawl_columns SET staged_kinds = 0 WHERE table_name = %Q AND staged_kinds",
-               table, table, table, table, table, table);
+               table, table, table, table, table, table, table);
 }
 
 bool round_discard(struct store_round *round, struct error *err)
