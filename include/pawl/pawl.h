@@ -34,6 +34,9 @@ struct pawl_counts {
     int64_t conflicts; /* records that differed from another with their key, in the whole round */
     int64_t held;      /* absent rows whose deletion is put off */
     int64_t owed;      /* entries in the table's ledger of work that is not done */
+
+    /* Of a large body that is on its way: how much has come, and its length. 0 if not known. */
+    int64_t body_bytes, body_length;
 };
 
 enum pawl_event_type {

@@ -1,6 +1,7 @@
 #include "engine/context.h"
 
 #include "base/clock.h"
+#include "engine/table_run.h"
 #include "secret/conceal.h"
 
 /* More than anyone reads. The rest are still counted. */
@@ -14,9 +15,17 @@ void context_clean_error(const struct context *context, struct error *err)
     error_format(err, err->status, "%s", buffer_string(&clean));
 }
 
+/* NULL between tables. */
+static struct table_run *table_at_work(const struct context *context)
+{
+    return context->net ? net_account(context->net)->owner : NULL;
+}
+
 void context_emit(struct context *context, struct pawl_event event)
 {
-    event.table = context->table_name;
+    const struct table_run *run = table_at_work(context);
+
+    event.table = run ? run->table->name : NULL;
     if (context->options->on_event)
         context->options->on_event(&event, context->options->context);
 }
@@ -37,7 +46,8 @@ static void emit_line(void *pointer, enum pawl_level level, const char *message)
 static void count_and_emit_line(void *pointer, enum pawl_level level, const char *message)
 {
     struct context *context = pointer;
-    struct warnings *warnings = level == PAWL_LOG_WARNING ? context->warnings : NULL;
+    struct table_run *run = table_at_work(context);
+    struct warnings *warnings = run && level == PAWL_LOG_WARNING ? &run->warnings : NULL;
 
     if (warnings && warnings->muted)
         return;
@@ -67,6 +77,7 @@ void context_init(struct context *context, const struct pawl_options *options)
 void context_done(struct context *context)
 {
     net_free_at(&context->net);
+    context->net = NULL; /* closing the store may log */
     store_close_at(&context->store);
     secrets_free_at(&context->secrets);
 }

@@ -21,16 +21,13 @@ struct context {
     struct net *net;
     double deadline;    /* clock_steady's; 0 for none */
     int64_t pages_left; /* of the budget */
-
-    /* Whom log lines are about; NULL between tables. */
-    const char *table_name;
-    struct warnings *warnings;
 };
 
 /* Sets up the logs and the secrets. */
 void context_init(struct context *context, const struct pawl_options *options);
 void context_done(struct context *context);
 
+/* An event, like a log line, is about the table at work: see table_run_enter. */
 void context_emit(struct context *context, struct pawl_event event);
 
 /* Makes its message one printable line with no secret in it. */

@@ -2,22 +2,20 @@
 
 #include "base/descriptors.h"
 #include "base/memory.h"
-#include "engine/round/collect.h"
+#include "engine/schedule/order.h"
+#include "engine/schedule/scheduler.h"
+#include "engine/schedule/turns.h"
 #include "net/auth/guess.h"
 #include "net/auth/token_file.h"
-#include "store/stage/page.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 /* A run over the job's tables. */
 struct job_run {
     struct context context;
     const struct pawl_job *job;
-    enum pawl_status *statuses; /* for each of the job's tables */
     struct run_series *series;
-    bool *had_turn;             /* promoted by the run before, which did not end */
-    struct pawl_counts *counts; /* as they stand before the run */
+    struct schedule schedule;
     struct error result;
     struct arena arena;
 };
@@ -85,7 +83,8 @@ static bool open_layers(struct job_run *run, struct error *err)
         store_open(&(struct store_options){database, run->job, &context->log, options->cancel,
                                            context->deadline, context->preview != NULL},
                    err);
-    if (!context->store || !store_load_cursor_file(context->store, err))
+    if (!context->store || !store_load_cursor_file(context->store, err) ||
+        !store_mark_killed_runs(context->store, err))
         return false;
     context->net = net_new(
         &(struct net_options){
@@ -101,177 +100,65 @@ static bool open_layers(struct job_run *run, struct error *err)
     return context->net && store_load_hosts(context->store, restore_host, context->net, err);
 }
 
-/* Someone who names tables, all of which have had their turn, wants them collected all the same. */
-static bool find_turns(struct job_run *run, struct error *err)
-{
-    const struct pawl_options *options = run->context.options;
-    bool all_had = true;
-
-    for (size_t i = 0; i < run->job->table_count; i++) {
-        const struct table *table = &run->job->tables[i];
-
-        if (!store_has_had_turn(run->context.store, table, options->full, &run->had_turn[i],
-                                &run->counts[i], err))
-            return false;
-        all_had &= run->had_turn[i] || !run_includes(run->job, options, table);
-    }
-    if (all_had && options->table_count > 0)
-        memset(run->had_turn, 0, run->job->table_count * sizeof(*run->had_turn));
-    return true;
-}
-
 /* In the ledger, --full outlasts a run that does not get to every table. */
 static bool owe_full_rounds(struct job_run *run, struct error *err)
 {
-    const struct pawl_options *options = run->context.options;
+    for (size_t i = 0; run->context.options->full && i < run->schedule.count; i++) {
+        const struct entry *entry = &run->schedule.entries[i];
 
-    for (size_t i = 0; options->full && i < run->job->table_count; i++) {
-        const struct table *table = &run->job->tables[i];
-
-        if (run_includes(run->job, options, table) && !run->had_turn[i] &&
-            !store_owe_repair(run->context.store, table, err))
+        if (!entry->had_turn && !store_owe_repair(run->context.store, entry->run.table, err))
             return false;
     }
     run->series->full_is_owed = true;
     return true;
 }
 
-/* A child table waits for its paused parent. Otherwise it would be promoted from an old list of
- * items, and then skipped by the next run. */
-static bool check_parent(const struct job_run *run, const struct table *table, struct error *err)
+static void **was_promoted(struct run_series *series, const struct table *table)
 {
-    const struct for_each *for_each = table->for_each;
+    return lookup_slot(&series->promoted, text_of(table->name), &series->arena);
+}
 
-    for (size_t i = 0; for_each && for_each->table && i < run->job->table_count; i++) {
-        if (run->statuses[i] == PAWL_PAUSED &&
-            strcasecmp(run->job->tables[i].name, for_each->table) == 0)
-            return error_set(err, PAWL_PAUSED, "waiting for the table %s", for_each->table);
+static void add_entries(struct job_run *run)
+{
+    const struct pawl_options *options = run->context.options;
+    struct schedule *schedule = &run->schedule;
+
+    *schedule = (struct schedule){.context = &run->context, .arena = &run->arena};
+    schedule->entries = ARENA_NEW(&run->arena, struct entry, run->job->table_count);
+    for (size_t i = 0; i < run->job->table_count; i++) {
+        const struct table *table = &run->job->tables[i];
+
+        if (!run_includes(run->job, options, table))
+            continue;
+
+        struct table_run *part = &schedule->entries[schedule->count++].run;
+
+        table_run_init(part, &run->context, table);
+        part->may_shrink = options->allow_shrink && !*was_promoted(run->series, table);
     }
-    return true;
-}
-
-static const char *outcome_of(enum pawl_status status)
-{
-    if (status == PAWL_OK)
-        return "done";
-    return status == PAWL_PAUSED ? "paused" : "failed";
-}
-
-static bool outranks(enum pawl_status status, enum pawl_status other)
-{
-    return status != PAWL_OK && (other == PAWL_OK || (other == PAWL_PAUSED && status != other));
-}
-
-static void keep_worse(struct error *kept, const struct error *other)
-{
-    if (outranks(other->status, kept->status))
-        *kept = *other;
-}
-
-static void warn_of_records(struct table_run *run)
-{
-    if (run->counts.rejected > 0)
-        table_run_warn(run, "%lld of the records were bad, and are in _pawl_rejects",
-                       (long long)run->counts.rejected);
-    if (page_found_secret(run->stored))
-        table_run_warn(run, "some records held one of the job's secrets; its placeholder is "
-                            "stored instead");
-}
-
-/* Leaves problem's status PAWL_OK if the table was promoted, with nothing left out. */
-static void attempt_table(struct table_run *run, struct error *problem)
-{
-    struct context *context = run->context;
-    struct error later = {0};
-
-    if (!store_begin_run(context->store, run->table, &run->id, problem))
-        return;
-    if (collect_table(run, problem))
-        problem->status = PAWL_OK;
-    if (run->stored) {
-        warn_of_records(run);
-
-        /* Whatever stopped the table, it matters more if its pages could not be saved. */
-        if (!round_close(TAKE(run->stored), &later))
-            *problem = later;
-    }
-    context_clean_error(context, problem);
-    if (!store_end_run(context->store, run->id,
-                       (struct run_end){table_run_counts(run), outcome_of(problem->status),
-                                        problem->status == PAWL_OK ? NULL : problem,
-                                        run->warnings.first.data},
-                       &later))
-        keep_worse(problem, &later);
-}
-
-static void run_table(struct job_run *run, size_t index)
-{
-    struct context *context = &run->context;
-    const struct table *table = &run->job->tables[index];
-    void **was_promoted =
-        lookup_slot(&run->series->promoted, text_of(table->name), &run->series->arena);
-    AUTO(table_run_done) struct table_run part;
-    struct error problem = {0};
-
-    table_run_init(&part, context, table);
-    part.may_shrink = context->options->allow_shrink && !*was_promoted;
-    part.counts.rows = run->counts[index].rows;
-    part.counts.owed = run->counts[index].owed;
-    if (!run->had_turn[index] && context_may_go_on(context, &problem) &&
-        check_parent(run, table, &problem))
-        attempt_table(&part, &problem);
-    if (part.promoted)
-        *was_promoted = run->series;
-    context_clean_error(context, &problem);
-    run->statuses[index] = problem.status;
-    context_emit(context,
-                 (struct pawl_event){
-                     .type = PAWL_EVENT_TABLE,
-                     .message = problem.status == PAWL_OK ? NULL : problem.message,
-                     .counts = table_run_counts(&part),
-                     .status = problem.status,
-                     .outcome = run->had_turn[index] ? "skipped" : outcome_of(problem.status),
-                 });
-    error_prepend(&problem, "%s", table->name);
-    keep_worse(&run->result, &problem);
-}
-
-/* While runs keep spending their budget, finished tables stay skipped, or the last might never get
- * a turn. One table's long wait, though, must not hold up the others for more than a run. */
-static bool stop_skipping(struct job_run *run, bool paused, struct error *err)
-{
-    const struct pawl_job *job = run->job;
-    struct error spent;
-
-    if (paused && !context_may_go_on(&run->context, &spent))
-        return true;
-    for (size_t i = 0; i < job->table_count; i++) {
-        if (run_includes(job, run->context.options, &job->tables[i]) &&
-            (!paused || run->had_turn[i]) &&
-            !store_forget_turn(run->context.store, &job->tables[i], err))
-            return false;
-    }
-    return true;
 }
 
 static bool run_tables(struct job_run *run, struct error *err)
 {
-    const struct pawl_job *job = run->job;
-    const struct pawl_options *options = run->context.options;
-    bool paused = false;
+    struct schedule *schedule = &run->schedule;
 
-    run->statuses = ARENA_NEW(&run->arena, enum pawl_status, job->table_count);
-    run->had_turn = ARENA_NEW(&run->arena, bool, job->table_count);
-    run->counts = ARENA_NEW(&run->arena, struct pawl_counts, job->table_count);
-    if (!run_check_tables(job, options, err) || !open_layers(run, err) || !find_turns(run, err) ||
-        !owe_full_rounds(run, err))
+    if (!run_check_tables(run->job, run->context.options, err) || !open_layers(run, err))
         return false;
-    for (size_t i = 0; i < job->table_count; i++) {
-        if (run_includes(job, options, &job->tables[i]))
-            run_table(run, i);
-        paused |= run->statuses[i] == PAWL_PAUSED;
+    add_entries(run);
+    if (!turns_read(schedule, err) || !owe_full_rounds(run, err))
+        return false;
+    order_tables(schedule, run->job);
+    turns_choose(schedule);
+    scheduler_run(schedule);
+    for (size_t i = 0; i < schedule->count; i++) {
+        struct entry *entry = &schedule->entries[i];
+
+        if (entry->run.promoted)
+            *was_promoted(run->series, entry->run.table) = run->series;
+        error_prepend(&entry->problem, "%s", entry->run.table->name);
+        entry_keep_worse(&run->result, &entry->problem);
     }
-    return stop_skipping(run, paused, err);
+    return turns_end(schedule, err);
 }
 
 static enum pawl_status report(const struct error *result, struct pawl_error *error)
@@ -304,7 +191,7 @@ static enum pawl_status run_job(const struct pawl_job *job, const struct pawl_op
         guesses_register(&job->tables[i].request, run.context.secrets);
     if (!run_tables(&run, &err)) {
         context_clean_error(&run.context, &err);
-        keep_worse(&run.result, &err);
+        entry_keep_worse(&run.result, &err);
     }
     return report(&run.result, error);
 }

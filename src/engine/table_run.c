@@ -9,19 +9,24 @@ void table_run_init(struct table_run *run, struct context *context, const struct
         .context = context,
         .table = table,
         .counts.done = -1,
-        .started = clock_steady(),
-        .net_before = net_counts(context->net),
+        .account.owner = run,
     };
-    context->table_name = table->name;
-    context->warnings = &run->warnings;
 }
 
 void table_run_done(struct table_run *run)
 {
-    run->context->table_name = NULL;
-    run->context->warnings = NULL;
     buffer_done(&run->warnings.first);
     arena_done(&run->arena);
+}
+
+void table_run_enter(struct table_run *run)
+{
+    net_charge(run->context->net, &run->account);
+}
+
+int64_t table_run_pages_left(const struct table_run *run)
+{
+    return run->context->pages_left - run->pages_kept;
 }
 
 bool table_run_read_round(struct table_run *run, struct error *err)
@@ -35,12 +40,10 @@ bool table_run_read_round(struct table_run *run, struct error *err)
 
 const struct pawl_counts *table_run_counts(struct table_run *run)
 {
-    struct net_counts now = net_counts(run->context->net);
-
-    run->counts.requests = now.requests - run->net_before.requests;
-    run->counts.retries = now.retries - run->net_before.retries;
+    run->counts.requests = run->account.requests;
+    run->counts.retries = run->account.retries;
     run->counts.warnings = run->warnings.count;
-    run->counts.seconds = clock_steady() - run->started;
+    run->counts.seconds = run->started > 0 ? clock_steady() - run->started : 0;
     return &run->counts;
 }
 

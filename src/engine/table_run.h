@@ -9,15 +9,23 @@ struct table_run {
     const struct table *table;
     bool may_shrink; /* --allow-shrink is given, and not yet spent on this table */
 
+    /* From the scheduler. */
+    bool is_parent;         /* another table waits for it */
+    int64_t expected_pages; /* as many as its last round had; 0 if that is not known */
+    bool takes_turns;       /* its requests get no priority, so that none starves another table */
+    int64_t pages_kept;     /* of the budget, for other tables */
+    bool resting;           /* it asks for no more pages for now */
+
     int64_t id; /* in _pawl_runs */
     struct store_round *stored;
+    struct driver *driver;    /* NULL unless its walks are being driven */
     struct round_state round; /* as of table_run_read_round, but for walks_ended and server_start */
     int64_t page_size;        /* the most records that a page of the table has held */
 
     struct pawl_counts counts;
     struct warnings warnings;
-    double started;
-    struct net_counts net_before;
+    double started; /* 0 if it has not */
+    struct net_account account;
 
     int64_t walks_ended;        /* in this run */
     bool got_further;           /* a walk has saved a page that it had not reached before */
@@ -27,9 +35,16 @@ struct table_run {
     struct arena arena;
 };
 
-/* Starts counting, and makes the log's lines this table's until table_run_done. */
+/* It must stay at its address until the context is done. */
 void table_run_init(struct table_run *run, struct context *context, const struct table *table);
 void table_run_done(struct table_run *run);
+
+/* Makes log lines, events and new fetches this table's, until another is entered. Inside net_wait,
+ * the table at work is that of each fetch in turn. */
+void table_run_enter(struct table_run *run);
+
+/* How much of the budget it may still use. */
+int64_t table_run_pages_left(const struct table_run *run);
 
 MUST_USE bool table_run_read_round(struct table_run *run, struct error *err);
 

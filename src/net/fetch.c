@@ -12,6 +12,12 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Over all origins, so that many tables cannot use up the process's descriptors. */
+enum { MAX_IN_FLIGHT = 256 };
+
+/* How long a request that nobody wants any more may keep its place at its origin. */
+#define ABANDONED_SECONDS 2.0
+
 /* A version 4 UUID, which is what servers expect. */
 static void make_idempotency_key(struct fetch *fetch)
 {
@@ -23,6 +29,42 @@ static void make_idempotency_key(struct fetch *fetch)
              high >> 16 & 0xFFFF, high & 0xFFF, low >> 50 | 0x8000, low & 0xFFFFFFFFFFFF);
 }
 
+static void enqueue(struct fetch *fetch)
+{
+    struct fetch_list *live = &fetch->net->live;
+    struct fetch *before = TAILQ_LAST(live, fetch_list);
+
+    while (before && before->priority < fetch->priority)
+        before = TAILQ_PREV(before, fetch_list, link);
+    if (before)
+        TAILQ_INSERT_AFTER(live, before, fetch, link);
+    else
+        TAILQ_INSERT_HEAD(live, fetch, link);
+}
+
+void fetch_set_priority(struct fetch *fetch, double priority)
+{
+    if (fetch->priority == priority || fetch->state >= FETCH_FINISHED)
+        return;
+    fetch->priority = priority;
+    TAILQ_REMOVE(&fetch->net->live, fetch, link);
+    enqueue(fetch);
+}
+
+void fetch_set_tentative(struct fetch *fetch, bool tentative)
+{
+    fetch->tentative = tentative;
+    if (!tentative && isinf(fetch->not_before))
+        fetch->not_before = 0;
+}
+
+void fetch_set_aside(struct fetch *fetch)
+{
+    fetch->retries.schedule.policy = NULL;
+    if (fetch_leave_host(fetch))
+        fetch_try_again(fetch, INFINITY);
+}
+
 struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec)
 {
     struct fetch *fetch = memory_zeroed(sizeof(*fetch));
@@ -30,10 +72,12 @@ struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec)
     fetch->net = net;
     fetch->state = FETCH_UNBUILT;
     fetch->spec = *spec;
+    fetch->account = net->account;
+    fetch->priority = spec->done ? INFINITY : 0; /* others wait for a side fetch */
     fetch->since = clock_steady();
     if (spec->idempotent == IDEMPOTENT_KEY)
         make_idempotency_key(fetch);
-    TAILQ_INSERT_TAIL(&net->live, fetch, link);
+    enqueue(fetch);
     net->added = true;
     return fetch;
 }
@@ -66,11 +110,23 @@ bool fetch_leave_host(struct fetch *fetch)
     return false;
 }
 
+void fetch_leave_place(struct fetch *fetch)
+{
+    if (!fetch->hop.place)
+        return;
+    fetch->hop.place->landed--;
+    hosts_release(&fetch->net->hosts, TAKE(fetch->hop.place), clock_steady());
+}
+
 void fetch_finish(struct fetch *fetch, int outcome)
 {
     struct fetch_result *result = &fetch->result;
     AUTO(buffer_done) struct buffer message = {0};
 
+    if (fetch->state == FETCH_DECIDING && fetch->hop.host) {
+        fetch->hop.place = hosts_use(&fetch->net->hosts, fetch->hop.host->origin);
+        fetch->hop.place->landed++;
+    }
     result->outcome = release_host(fetch, true, &result->error) ? outcome : FETCH_FAILED;
     result->label = fetch->label.length > 0 ? fetch->label.data : "the request";
     if (result->outcome == FETCH_DELIVERED || result->outcome == FETCH_REJECTED)
@@ -100,6 +156,8 @@ static bool note_failed_origin(struct fetch *fetch)
 
 void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
 {
+    if (fetch->tentative && news.kind == NEWS_FAILED)
+        news.kind = NEWS_NONE;
     news.sent_at = fetch->hop.sent_at;
     news.held = fetch->hop.held;
     news.since = fetch->since;
@@ -108,6 +166,7 @@ void fetch_end_exchange(struct fetch *fetch, struct host_news news, double now)
     transfer_end(TAKE(fetch->hop.transfer));
     visit_end(TAKE(fetch->hop.visit));
     host_end(fetch->hop.host, fetch_transport(fetch), &news, now);
+    fetch->net->in_flight--;
     fetch->state = FETCH_DECIDING;
     fetch->hop.held = false;
     fetch->since = now;
@@ -121,8 +180,16 @@ void fetch_free(struct fetch *fetch)
     struct net *net = fetch->net;
     double now = clock_steady();
 
+    /* Hanging up would not stop the server, which would then have one request too many. */
+    if (fetch->tentative && fetch->hop.transfer && !fetch->abandoned) {
+        fetch->abandoned = true;
+        fetch->request = (struct request){0};
+        fetch->not_before = now + ABANDONED_SECONDS;
+        return;
+    }
     if (fetch->state == FETCH_SENT)
         fetch_end_exchange(fetch, (struct host_news){.hints.remaining = -1}, now);
+    fetch_leave_place(fetch);
     if (fetch->state != FETCH_RETURNED)
         TAILQ_REMOVE(fetch->state == FETCH_FINISHED ? &net->finished : &net->live, fetch, link);
     hosts_release(&net->hosts, fetch->hop.host, now);
@@ -196,6 +263,7 @@ static bool aim(struct fetch *fetch, double now, struct error *err)
         return false;
     fetch->hop.outgoing.once = fetch->spec.once;
     fetch->hop.host = hosts_use(&fetch->net->hosts, origin);
+    host_add_user(fetch->hop.host, site->transport);
     fetch->state = FETCH_READY;
     return true;
 }
@@ -305,9 +373,11 @@ static double wait_at_gate(struct fetch *fetch, struct gate gate, double now)
 static void note_send(void *context)
 {
     struct fetch *fetch = context;
+    double now = clock_steady();
 
-    host_sent(fetch->hop.host, fetch_transport(fetch), clock_steady());
-    fetch->net->counts.requests += fetch->hop.exchange.sends > 1;
+    host_sent(fetch->hop.host, fetch_transport(fetch), now);
+    pace_sent(&fetch->spec.site->pace, host_own_interval(fetch_transport(fetch)), now);
+    fetch->account->requests += fetch->hop.exchange.sends > 1;
 }
 
 static void send_request(struct fetch *fetch, double now)
@@ -320,6 +390,7 @@ static void send_request(struct fetch *fetch, double now)
     }
     log_say(net->options.log, PAWL_LOG_DEBUG, "%s", fetch->label.data);
     host_begin(fetch->hop.host, fetch_transport(fetch), now);
+    pace_take(&fetch->spec.site->pace, host_own_interval(fetch_transport(fetch)), now);
     response_done(&fetch->hop.exchange.response);
     fetch->hop.exchange = (struct exchange){.on_send = note_send, .context = fetch};
     fetch->hop.sent_at = now;
@@ -330,8 +401,27 @@ static void send_request(struct fetch *fetch, double now)
     else
         fetch->hop.transfer =
             transfer_start(net->transfers, &fetch->hop.outgoing, &fetch->hop.exchange);
-    net->counts.requests++;
+    fetch->account->requests++;
+    net->in_flight++;
     net->started = true;
+}
+
+/* The host's gate, and then the limits that are not the host's. */
+static struct gate gate_of(const struct fetch *fetch, double now)
+{
+    const struct site *site = fetch->spec.site;
+    struct gate gate = host_gate(fetch->hop.host, site->transport, now);
+
+    if (gate.kind != GATE_OPEN)
+        return gate;
+    if (fetch->net->in_flight >= MAX_IN_FLIGHT)
+        return (struct gate){GATE_BUSY, INFINITY};
+
+    double due = fetch->hop.host->rate > site->transport->rate
+                     ? pace_next(&site->pace, host_own_interval(site->transport))
+                     : 0;
+
+    return due > now ? (struct gate){GATE_PACED, due} : gate;
 }
 
 /* Whether a ready fetch goes on waiting at gate. If a mirror can take it, it is built anew. */
@@ -347,21 +437,18 @@ static bool stays_held(struct fetch *fetch, struct gate gate, double now)
 
 double fetch_advance(struct fetch *fetch, double now)
 {
-    const struct transport *transport = fetch_transport(fetch);
-
     if (fetch->not_before > now)
         return fetch->not_before;
     if (fetch->state == FETCH_GIVING_UP) {
         fetch_finish(fetch, FETCH_SPENT);
         return INFINITY;
     }
-    if (fetch->state != FETCH_READY ||
-        !stays_held(fetch, host_gate(fetch->hop.host, transport, now), now)) {
+    if (fetch->state != FETCH_READY || !stays_held(fetch, gate_of(fetch, now), now)) {
         if (!has_credentials(fetch, now) || !make_ready(fetch, now) || !robots_admit(fetch, now))
             return INFINITY;
     }
 
-    struct gate gate = host_gate(fetch->hop.host, transport, now);
+    struct gate gate = gate_of(fetch, now);
 
     if (gate.kind != GATE_OPEN)
         return wait_at_gate(fetch, gate, now);

@@ -29,7 +29,7 @@ TAILQ_HEAD(fetch_list, fetch);
 
 struct net {
     struct net_options options;
-    struct net_counts counts;
+    struct net_account *account, own_account;
     struct transfers *transfers;
     struct hosts hosts;
     struct known_site *sites;
@@ -38,9 +38,10 @@ struct net {
     struct browser *browser;
     double browser_due;                /* when it has work again */
     const struct session *token_owner; /* whose token {{token}} now unseals to */
-    struct fetch_list live, finished;  /* oldest first */
-    bool started;                      /* a transfer has started since the last transfers_work */
-    bool added; /* a fetch has begun, perhaps behind the one being advanced */
+    struct fetch_list live, finished;  /* by priority, and oldest first */
+    int in_flight;
+    bool started; /* a transfer has started since the last transfers_work */
+    bool added;   /* a fetch has begun, perhaps behind the one being advanced */
     double worked_at;
 };
 
@@ -96,8 +97,9 @@ struct attempt {
 /* One exchange with one host. */
 struct hop {
     struct outgoing outgoing;
-    struct host *host; /* in use from FETCH_READY until fetch_leave_host */
-    bool held;         /* the host's pace has made it wait */
+    struct host *host;  /* in use from FETCH_READY until fetch_leave_host */
+    struct host *place; /* the same host, from when it has answered until the fetch is returned */
+    bool held;          /* the host's pace has made it wait */
     double sent_at;
     struct exchange exchange;
     struct transfer *transfer;
@@ -107,6 +109,10 @@ struct hop {
 struct fetch {
     struct net *net;
     TAILQ_ENTRY(fetch) link;
+    struct net_account *account;
+    double priority;
+    bool tentative;
+    bool abandoned; /* the caller has freed it, but the server may still be at work on it */
     enum fetch_state state;
     double since;      /* see struct host_news */
     double not_before; /* a waiting fetch does nothing until then */
@@ -140,6 +146,9 @@ static inline const struct transport *fetch_transport(const struct fetch *fetch)
 /* Adds a waiting fetch. */
 struct fetch *fetch_begin(struct net *net, const struct fetch_spec *spec);
 
+/* Gives up the place that a finished fetch has kept at its host. */
+void fetch_leave_place(struct fetch *fetch);
+
 /* Takes a waiting fetch as far as it can go. Returns when to ask again at the latest. */
 double fetch_advance(struct fetch *fetch, double now);
 
@@ -155,6 +164,9 @@ bool fetch_leave_host(struct fetch *fetch);
 
 /* Waits until not_before, and then builds the request anew. */
 void fetch_try_again(struct fetch *fetch, double not_before);
+
+/* For a tentative fetch that has failed: waits until it is wanted, and then starts afresh. */
+void fetch_set_aside(struct fetch *fetch);
 
 /* Finishes the fetch if its host's gate, which is shut, will not open soon enough. */
 bool fetch_ends_at_gate(struct fetch *fetch, struct gate gate, double now);

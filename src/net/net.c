@@ -28,6 +28,7 @@ struct net *net_new(const struct net_options *options, struct error *err)
     struct net *net = memory_zeroed(sizeof(*net));
 
     net->options = *options;
+    net->account = &net->own_account;
     net->transfers = transfers;
     net->browser = browser_new(transfers, options->secrets);
     TAILQ_INIT(&net->live);
@@ -44,9 +45,14 @@ void net_restore_host(struct net *net, const struct host_state *state)
     hosts_release(&net->hosts, host, now);
 }
 
-struct net_counts net_counts(const struct net *net)
+void net_charge(struct net *net, struct net_account *account)
 {
-    return net->counts;
+    net->account = account ? account : &net->own_account;
+}
+
+struct net_account *net_account(const struct net *net)
+{
+    return net->account;
 }
 
 static void work(struct net *net)
@@ -59,28 +65,46 @@ static void work(struct net *net)
 
 static void take_outcomes(struct net *net)
 {
+    struct net_account *callers = net->account;
+
     for (struct fetch *next = TAILQ_FIRST(&net->live); next;) {
         struct fetch *fetch = next;
 
         next = TAILQ_NEXT(fetch, link);
-        if (fetch->state == FETCH_SENT && fetch->hop.exchange.done)
+        net->account = fetch->account;
+        if (fetch->abandoned && (fetch->hop.exchange.done || net->worked_at >= fetch->not_before))
+            fetch_free(fetch);
+        else if (fetch->state == FETCH_SENT && fetch->hop.exchange.done)
             fetch_take_outcome(fetch, clock_steady());
     }
+    net->account = callers;
 }
 
-/* Oldest first, so that a fetch that was refused is not overtaken for ever. Returns when to look
- * again at the latest. */
+/* Of equal priority the oldest goes first, so that a fetch that was refused is not overtaken for
+ * ever. Returns when to look again at the latest. */
 static double advance_all(struct net *net)
 {
+    struct net_account *callers = net->account;
     double wake = INFINITY;
+    double now = clock_steady();
 
     for (struct fetch *next = TAILQ_FIRST(&net->live); next;) {
         struct fetch *fetch = next;
 
         next = TAILQ_NEXT(fetch, link);
-        if (fetch_is_waiting(fetch))
-            wake = fmin(wake, fetch_advance(fetch, clock_steady()));
+        net->account = fetch->account;
+        if (fetch->abandoned)
+            wake = fmin(wake, fetch->not_before);
+        if (!fetch_is_waiting(fetch))
+            continue;
+
+        enum fetch_state before = fetch->state;
+
+        wake = fmin(wake, fetch_advance(fetch, now));
+        if (fetch->state != before)
+            now = clock_steady();
     }
+    net->account = callers;
     return wake;
 }
 
@@ -109,6 +133,18 @@ static double turn(struct net *net)
     return fmin(wake, net->browser_due);
 }
 
+size_t net_flush(struct net *net)
+{
+    const struct fetch *fetch = NULL;
+    size_t count = 0;
+
+    if (!pawl_cancel_requested(net->options.cancel))
+        turn(net);
+    TAILQ_FOREACH(fetch, &net->finished, link)
+    count++;
+    return count;
+}
+
 struct fetch *net_fetch(struct net *net, const struct request *request)
 {
     bool alone = TAILQ_EMPTY(&net->live);
@@ -126,12 +162,16 @@ struct fetch *net_fetch(struct net *net, const struct request *request)
 static struct fetch *take_finished(struct net *net)
 {
     struct fetch *fetch = TAILQ_FIRST(&net->finished);
+    struct net_account *callers = net->account;
 
     TAILQ_REMOVE(&net->finished, fetch, link);
     fetch->state = FETCH_RETURNED;
+    fetch_leave_place(fetch);
     if (!fetch->spec.done)
         return fetch;
+    net->account = fetch->account;
     fetch->spec.done(fetch->spec.context, &fetch->result);
+    net->account = callers;
     fetch_free(fetch);
     return NULL;
 }
@@ -159,13 +199,13 @@ struct fetch *net_wait(struct net *net, double timeout)
     return NULL;
 }
 
-static void free_side_fetches(struct fetch_list *list)
+static void free_fetches(struct fetch_list *list)
 {
     for (struct fetch *next = TAILQ_FIRST(list); next;) {
-        struct fetch *side_fetch = next;
+        struct fetch *fetch = next;
 
-        next = TAILQ_NEXT(side_fetch, link);
-        fetch_free(side_fetch);
+        next = TAILQ_NEXT(fetch, link);
+        fetch_free(fetch);
     }
 }
 
@@ -198,8 +238,8 @@ void net_free(struct net *net)
     if (!net)
         return;
     await_refresh(net);
-    free_side_fetches(&net->live);
-    free_side_fetches(&net->finished);
+    free_fetches(&net->live);
+    free_fetches(&net->finished);
     robots_free_all(net->robots);
     browser_free(net->browser);
     transfers_free(net->transfers);

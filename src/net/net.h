@@ -109,8 +109,10 @@ struct fetch_result {
     struct error error;
 };
 
-struct net_counts {
-    int64_t requests, retries;
+/* Whom fetches are made for. A side fetch is charged to the account that first needed it. */
+struct net_account {
+    int64_t requests, retries; /* all that went on the wire */
+    void *owner;
 };
 
 /* Gives libcurl MEMORY_ALLOCATOR, for the whole process. Call it before all else. */
@@ -127,16 +129,35 @@ DEFINE_AUTO(struct net, net_free)
 /* Takes up what an earlier run saved. */
 void net_restore_host(struct net *net, const struct host_state *state);
 
-/* Totals since net_new, counting all that went on the wire. */
-struct net_counts net_counts(const struct net *net);
+/* Charges the fetches that begin from now on to account, which is borrowed until net_free. NULL
+ * stands for the net's own, which has no owner. */
+void net_charge(struct net *net, struct net_account *account);
 
-/* Starts a fetch. The caller keeps to the transport's concurrency; pacing may hold some back. Even
- * a request that cannot be built is reported through net_wait. */
+/* That account; but during a call to the log, save_host or a judge, the one of the fetch at work.
+ */
+struct net_account *net_account(const struct net *net);
+
+/* Starts a fetch. The caller keeps to the transport's concurrency. An origin sees no more than the
+ * greatest concurrency and rate among the transports that use it, so the fetch may have to wait.
+ * Even a request that cannot be built is reported through net_wait. */
 struct fetch *net_fetch(struct net *net, const struct request *request);
+
+/* Of the fetches that wait, those of greater priority go first, and equals in the order that they
+ * began. It is 0 at first. */
+void fetch_set_priority(struct fetch *fetch, double priority);
+
+/* A fetch that is tentative may turn out not to be wanted. A failure that calls for another attempt
+ * is then neither logged nor counted, and the fetch waits until it is tentative no more. */
+void fetch_set_tentative(struct fetch *fetch, bool tentative);
+
+/* Sends what can be sent now, for a caller that is about to be busy. Returns how many fetches have
+ * finished, and are still to be returned. */
+size_t net_flush(struct net *net);
 
 /* Works until a fetch has finished, and returns it, once. NULL after timeout seconds, or at once
  * on cancellation. Time that the caller spends between calls is never taken for a server's
- * silence. */
+ * silence. A fetch keeps its place at its origin until it is returned, so that the request which
+ * follows from it can compete for that place. */
 struct fetch *net_wait(struct net *net, double timeout);
 
 /* The request's context. */

@@ -96,7 +96,7 @@ static void back_off(struct fetch *fetch, const struct failed_attempt *failed, d
         return;
     }
     fetch->retries.reauthorized = false;
-    fetch->net->counts.retries++;
+    fetch->account->retries++;
     log_retry(fetch, failed, delay);
     error_format(&fetch->result.error, PAWL_UNAVAILABLE, "%s", failed->cause); /* if it is spent */
     if (!fetch_leave_host(fetch))
@@ -124,6 +124,10 @@ static void retry(struct fetch *fetch, const struct failed_attempt *failed, doub
     bool has_mirror = fetch->attempt.mirror >= 0;
     double delay = 0;
 
+    if (fetch->tentative && fetch->spec.idempotent != IDEMPOTENT_NO) {
+        fetch_set_aside(fetch);
+        return;
+    }
     site_failed(fetch->spec.site, fetch->attempt.mirror);
     if (refuses_repeat(fetch, failed))
         return;
@@ -272,7 +276,7 @@ static bool reauthorize(struct fetch *fetch, const char *cause)
     log_say(fetch->net->options.log, PAWL_LOG_INFO, "%s: %s; renewing the token", fetch->label.data,
             cause);
     fetch->retries.reauthorized = true;
-    fetch->net->counts.retries++;
+    fetch->account->retries++;
     if (fetch_leave_host(fetch))
         fetch_try_again(fetch, 0);
     return true;

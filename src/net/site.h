@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "net/throttle/pace.h"
 
 /* One of the job's own origins. */
 struct home {
@@ -20,6 +21,7 @@ struct site {
     int preferred;       /* the mirror to use; -1 until one has failed */
     bool has_url;        /* site_add_url was called */
     const struct request_spec *guessed_from; /* whose guessed secrets were last registered */
+    struct pace pace; /* for an origin that other tables may ask more often than this one may */
     struct arena arena;
 };
 

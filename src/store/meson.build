@@ -31,6 +31,7 @@ sources += files(
   'state/item_source.c',
   'state/ledger.c',
   'state/queue.c',
+  'state/reads.c',
   'state/round.c',
   'state/runs.c',
   'state/tables.c',

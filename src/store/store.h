@@ -80,6 +80,26 @@ MUST_USE bool store_forget_turn(struct store *store, const struct table *table, 
 /* Puts --full in the ledger, unless the table has no rows to repair yet. */
 MUST_USE bool store_owe_repair(struct store *store, const struct table *table, struct error *err);
 
+/* Call once, before store_begin_run: what is still said to be running then is dead. */
+MUST_USE bool store_mark_killed_runs(struct store *store, struct error *err);
+
+/* What earlier runs say about the time that a table needs. */
+struct table_past {
+    int64_t last_served;         /* the id of the last run that gave it a page; 0 for none */
+    int64_t pages, milliseconds; /* of its last run */
+    bool took_one_run;           /* that was a whole round */
+    bool has_round;              /* an unfinished one */
+    bool loses_place;            /* a walk of that has restarted, and got no further than before */
+};
+
+MUST_USE bool store_read_past(struct store *store, const struct table *table,
+                              struct table_past *past, struct error *err);
+
+/* Visits the name of each table and view that a user's query reads. False if that cannot be told,
+ * because the query is not valid or one of them does not exist yet. */
+bool store_visit_reads(struct store *store, const char *sql,
+                       void (*visit)(void *context, const char *name), void *context);
+
 /* Each table's part of a run has a row in _pawl_runs, which pages keep up to date. Later ones have
  * greater ids. */
 MUST_USE bool store_begin_run(struct store *store, const struct table *table, int64_t *run_id,

@@ -79,20 +79,17 @@ static bool leave_round(struct table_run *run, enum round_step step,
                           err);
 }
 
-/* One turn of the driver, and what follows from it. Sets *again unless the round can be promoted.
- */
-static bool walk_once(struct table_run *run, bool *again, struct error *err)
+/* What follows from a turn of the driver. Sets *again unless the round can be promoted. */
+static bool review_walks(struct table_run *run, const struct error *pause, bool *again,
+                         struct error *err)
 {
-    struct error pause = {0};
     struct queue_tally tally;
 
-    if (!table_run_read_round(run, err))
-        return false;
-    if (!driver_run(run, &pause) && (pause.status != PAWL_PAUSED || !run->table->for_each ||
+    if (pause->status != PAWL_OK && (pause->status != PAWL_PAUSED || !run->table->for_each ||
                                      pawl_cancel_requested(run->context->options->cancel))) {
-        *err = pause.status == PAWL_PAUSED && run->first_failure.status != PAWL_OK
+        *err = pause->status == PAWL_PAUSED && run->first_failure.status != PAWL_OK
                    ? run->first_failure
-                   : pause;
+                   : *pause;
         return false;
     }
     if (!queue_tally(run->stored, &tally, err))
@@ -108,24 +105,34 @@ static bool walk_once(struct table_run *run, bool *again, struct error *err)
         run->round.stalled_runs += run->first_failure.status != PAWL_OK;
 
     enum round_step step = timing_next_step(run->table, &run->round, &tally,
-                                            pause.status == PAWL_PAUSED, run->walks_ended > 0);
+                                            pause->status == PAWL_PAUSED, run->walks_ended > 0);
 
     if (step != ROUND_PROMOTE)
-        return leave_round(run, step, &tally, &pause, err);
+        return leave_round(run, step, &tally, pause, err);
     return tally.open == 0 || review_leave_out_failed(run, again, err);
 }
 
-static bool walk_and_promote(struct table_run *run, struct error *err)
+static bool start_driver(struct table_run *run, struct error *err)
 {
-    for (bool again = true; again;) {
-        again = false;
-        if (!walk_once(run, &again, err))
-            return false;
-    }
+    if (!table_run_read_round(run, err))
+        return false;
+    run->driver = driver_new(run);
+    return true;
+}
+
+static bool promote_or_walk_again(struct table_run *run, const struct error *stop,
+                                  struct error *err)
+{
+    bool again = false;
+
+    if (!review_walks(run, stop, &again, err))
+        return false;
+    if (again)
+        return start_driver(run, err);
     if (!promote_round(run, err))
         return false;
     run->walks_ended = 0;
-    return run->promoted || (listing_begin_round(run, NULL, err) && walk_and_promote(run, err));
+    return run->promoted || (listing_begin_round(run, NULL, err) && start_driver(run, err));
 }
 
 static bool show_row(void *pointer, struct text name, const struct value *row, struct error *err)
@@ -140,36 +147,38 @@ static bool show_row(void *pointer, struct text name, const struct value *row, s
 }
 
 /* Promotes what two pages gave, so that the tables which follow have items to try. */
-static bool preview_table(struct table_run *run, struct error *err)
+static bool show_preview(struct table_run *run, const struct error *stop, struct error *err)
 {
     struct context *context = run->context;
-
-    context->pages_left = PREVIEW_PAGES;
-
     bool walked =
-        table_run_read_round(run, err) &&
-        (driver_run(run, err) || (err->status == PAWL_PAUSED && context->pages_left == 0));
+        stop->status == PAWL_OK || (stop->status == PAWL_PAUSED && context->pages_left == 0);
 
     context->pages_left = PREVIEW_PAGES;
-    if (walked && run->first_failure.status != PAWL_OK)
-        *err = run->first_failure;
-    return walked && run->first_failure.status == PAWL_OK && promote_round(run, err) &&
+    *err = walked ? run->first_failure : *stop;
+    return err->status == PAWL_OK && promote_round(run, err) &&
            item_source_sample(run->stored, PREVIEW_ROWS, show_row, context, err);
 }
 
-bool collect_table(struct table_run *run, struct error *err)
+bool collect_begin(struct table_run *run, struct error *err)
+{
+    if (!load_secrets(run, err))
+        return false;
+    if (run->context->preview)
+        run->context->pages_left = PREVIEW_PAGES;
+    run->stored = round_open(run->context->store, run->table, run->id, err);
+    return run->stored && table_run_read_round(run, err) && open_round(run, err) &&
+           start_driver(run, err);
+}
+
+bool collect_conclude(struct table_run *run, const struct error *stop, struct error *err)
 {
     struct error lesser;
 
-    if (!load_secrets(run, err))
-        return false;
-    run->stored = round_open(run->context->store, run->table, run->id, err);
-    if (!run->stored || !table_run_read_round(run, err) || !open_round(run, err))
-        return false;
     if (run->context->preview)
-        return preview_table(run, err);
+        return show_preview(run, stop, err);
 
-    bool collected = walk_and_promote(run, err);
+    bool collected = promote_or_walk_again(run, stop, err);
 
-    return ledger_count(run->stored, &run->counts.owed, collected ? err : &lesser) && collected;
+    return run->driver ||
+           (ledger_count(run->stored, &run->counts.owed, collected ? err : &lesser) && collected);
 }

@@ -3,6 +3,10 @@
 
 #include "engine/table_run.h"
 
-/* Leaves run->stored open, if it got that far. It fails, though the round is promoted, if that had
- * to leave items out or to hold deletions. */
-MUST_USE bool collect_table(struct table_run *run, struct error *err);
+/* Opens the round, and gives run a driver. Leaves run->stored open, if it got that far. */
+MUST_USE bool collect_begin(struct table_run *run, struct error *err);
+
+/* For when that driver has stopped and been freed; stop is what its last step gave. If there is
+ * more to walk, run gets a new driver. It fails, though the round is promoted, if that had to leave
+ * items out or to hold deletions. */
+MUST_USE bool collect_conclude(struct table_run *run, const struct error *stop, struct error *err);

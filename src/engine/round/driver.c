@@ -1,6 +1,6 @@
 #include "engine/round/driver.h"
 
-#include "base/clock.h"
+#include "base/memory.h"
 #include "engine/round/failure.h"
 #include "engine/walk/restart.h"
 #include "store/stage/page.h"
@@ -17,12 +17,17 @@ enum {
 static const double SLOW_REPLY_SECONDS = 0.002;
 static const double CATCH_UP_SHARE = 0.5;
 
+/* Above the length of any chain. */
+static const double PARENT_PRIORITY = 1e12;
+
 struct driver {
     struct table_run *run;
     struct walk *walks; /* under way */
     int pages_asked;
 
-    struct walk_state queue[WALKS_READ_AT_ONCE];
+    double reply_seconds; /* of the page that has just landed */
+
+    struct walk_state *queue;
     size_t queued, taken;
     struct walk_state last_taken; /* just its place in the queue */
     bool listed_all;
@@ -34,7 +39,15 @@ struct driver {
     bool winding_down; /* no more walks are started */
 };
 
-static void driver_done(struct driver *driver)
+struct driver *driver_new(struct table_run *run)
+{
+    struct driver *driver = memory_zeroed(sizeof(*driver));
+
+    driver->run = run;
+    return driver;
+}
+
+void driver_free(struct driver *driver)
 {
     while (driver->walks) {
         struct walk *walk = driver->walks;
@@ -43,6 +56,7 @@ static void driver_done(struct driver *driver)
         walk_free(walk);
     }
     arena_done(&driver->queue_arena);
+    free(driver);
 }
 
 static void remove_walk(struct driver *driver, struct walk *walk)
@@ -79,10 +93,27 @@ static bool give_up_walk(struct driver *driver, struct walk *walk, struct error 
     return true;
 }
 
+/* A chain of pages cannot be hurried later, so it goes before work that can be done all at once,
+ * and the longest goes first. All of a parent holds up its children. */
+static double priority_of(const struct walk *walk, bool is_ahead)
+{
+    const struct table_run *run = walk->run;
+    double priority = run->is_parent ? PARENT_PRIORITY : 0;
+
+    if (run->takes_turns)
+        return 0;
+    if (is_ahead)
+        return priority;
+    if (run->table->for_each)
+        return priority + (walk->state.pages > 0);
+    return priority + (double)MAX(run->expected_pages - walk->state.pages, 1);
+}
+
 static bool ask(struct driver *driver, struct walk *walk, struct error *err)
 {
     if (!walk_ask(walk, err))
         return give_up_walk(driver, walk, err);
+    fetch_set_priority(walk->pages_asked->fetch, priority_of(walk, false));
     driver->pages_asked++;
     return true;
 }
@@ -90,6 +121,8 @@ static bool ask(struct driver *driver, struct walk *walk, struct error *err)
 /* Reading the queue anew would find walks that are under way, so that waits until there is none. */
 static bool refill_queue(struct driver *driver, struct error *err)
 {
+    size_t room = (size_t)MIN(driver->run->round.walks + 1, WALKS_READ_AT_ONCE);
+
     if (driver->taken < driver->queued)
         return true;
     if (driver->listed_all && driver->has_added && !driver->walks) {
@@ -100,11 +133,12 @@ static bool refill_queue(struct driver *driver, struct error *err)
         return true;
     arena_clear(&driver->queue_arena);
     driver->taken = 0;
-    driver->queued = WALKS_READ_AT_ONCE;
+    driver->queued = room;
+    driver->queue = ARENA_NEW(&driver->queue_arena, struct walk_state, room);
     if (!queue_next(driver->run->stored, &driver->last_taken, &driver->queue_arena, driver->queue,
                     &driver->queued, err))
         return false;
-    driver->listed_all = driver->queued < WALKS_READ_AT_ONCE;
+    driver->listed_all = driver->queued < room;
     return true;
 }
 
@@ -112,7 +146,8 @@ static bool has_room(const struct driver *driver)
 {
     const struct table_run *run = driver->run;
 
-    return driver->pages_asked < MIN(run->table->transport.concurrency, run->context->pages_left);
+    return !run->resting &&
+           driver->pages_asked < MIN(run->table->transport.concurrency, table_run_pages_left(run));
 }
 
 static bool start_walks(struct driver *driver, struct error *err)
@@ -150,9 +185,12 @@ static bool send_requests(struct driver *driver, struct error *err)
     if (!start_walks(driver, err))
         return false;
     for (struct walk *walk = driver->walks; walk && has_room(driver); walk = walk->next) {
-        for (bool asked = true; asked && has_room(driver); driver->pages_asked += asked) {
-            if (!walk_ask_ahead(walk, &asked, err))
+        for (struct page_request *page = NULL; has_room(driver); driver->pages_asked++) {
+            if (!walk_ask_ahead(walk, &page, err))
                 return false;
+            if (!page)
+                break;
+            fetch_set_priority(page->fetch, priority_of(walk, true));
         }
     }
     return true;
@@ -160,7 +198,7 @@ static bool send_requests(struct driver *driver, struct error *err)
 
 static bool take_landed_pages(struct driver *driver, struct walk *walk, struct error *err)
 {
-    while (walk_is_ready(walk) && driver->run->context->pages_left > 0) {
+    while (walk_is_ready(walk) && table_run_pages_left(driver->run) > 0) {
         int before = walk->page_count;
         bool advanced = walk_advance(walk, err);
 
@@ -176,39 +214,46 @@ static bool take_landed_pages(struct driver *driver, struct walk *walk, struct e
     return true;
 }
 
-static bool wait_for_page(struct driver *driver, struct error *err)
+void driver_note_landing(struct page_request *page)
 {
-    struct context *context = driver->run->context;
-    double timeout = context->deadline > 0 ? MAX(context->deadline - clock_steady(), 0) : 1;
-    struct fetch *fetch = net_wait(context->net, MIN(timeout, 1));
-
-    if (!fetch)
-        return store_check_writer(context->store, err);
-
-    struct page_request *page = fetch_context(fetch);
-    const struct fetch_result *result = fetch_result(fetch);
-    double seconds = result->outcome == FETCH_DELIVERED ? result->response->seconds : 0;
+    const struct fetch_result *result = fetch_result(page->fetch);
 
     page->landed = true;
-    if (!take_landed_pages(driver, page->walk, err))
-        return false;
-    if (seconds >= SLOW_REPLY_SECONDS)
-        store_catch_up(context->store, MIN(seconds * CATCH_UP_SHARE, 0.1));
-    return true;
+    page->run->driver->reply_seconds =
+        result->outcome == FETCH_DELIVERED ? result->response->seconds : 0;
 }
 
-static bool drive(struct driver *driver, struct error *err)
+static bool take_all_landed_pages(struct driver *driver, struct error *err)
 {
-    for (;;) {
+    struct store *store = driver->run->context->store;
+    double seconds = driver->reply_seconds;
+
+    driver->reply_seconds = 0;
+    for (struct walk *walk = driver->walks, *next = NULL; walk; walk = next) {
+        next = walk->next;
+        if (!take_landed_pages(driver, walk, err))
+            return false;
+    }
+    if (seconds >= SLOW_REPLY_SECONDS)
+        store_catch_up(store, MIN(seconds * CATCH_UP_SHARE, 0.1));
+    return store_check_writer(store, err);
+}
+
+static bool drive(struct driver *driver, bool *finished, struct error *err)
+{
+    if (!take_all_landed_pages(driver, err))
+        return false;
+    table_run_report_progress(driver->run);
+    do {
         if (!refill_queue(driver, err))
             return false;
-        if (!driver->walks && (driver->taken == driver->queued || driver->winding_down))
+        *finished = !driver->walks && (driver->taken == driver->queued || driver->winding_down);
+        if (*finished)
             return true;
-        if (!context_may_go_on(driver->run->context, err) || !send_requests(driver, err) ||
-            (driver->pages_asked > 0 && !wait_for_page(driver, err)))
+        if (!context_may_go_on(driver->run->context, err) || !send_requests(driver, err))
             return false;
-        table_run_report_progress(driver->run);
-    }
+    } while (driver->pages_asked == 0 && has_room(driver));
+    return true;
 }
 
 /* A pause that leads nowhere must not pass for success. */
@@ -225,15 +270,17 @@ static void fail_futile_walks(struct driver *driver, struct error *err)
     }
 }
 
-bool driver_run(struct table_run *run, struct error *err)
+bool driver_step(struct driver *driver, struct error *stop)
 {
-    AUTO(driver_done) struct driver driver = {.run = run};
+    bool finished = false;
 
-    if (!drive(&driver, err)) {
-        if (err->status == PAWL_PAUSED && !pawl_cancel_requested(run->context->options->cancel))
-            fail_futile_walks(&driver, err);
+    if (!drive(driver, &finished, stop)) {
+        if (stop->status == PAWL_PAUSED &&
+            !pawl_cancel_requested(driver->run->context->options->cancel))
+            fail_futile_walks(driver, stop);
         return false;
     }
-    *err = driver.pause;
-    return driver.pause.status == PAWL_OK;
+    if (finished)
+        *stop = driver->pause;
+    return !finished;
 }

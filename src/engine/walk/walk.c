@@ -155,7 +155,7 @@ bool walk_ask(struct walk *walk, struct error *err)
     return insert_page(walk, &walk->pages_asked, address, err);
 }
 
-bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err)
+bool walk_ask_ahead(struct walk *walk, struct page_request **asked, struct error *err)
 {
     const struct paging *paging = &walk->run->table->paging;
     struct page_request *last = walk->pages_asked;
@@ -163,9 +163,14 @@ bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err)
 
     while (last && last->next)
         last = last->next;
-    *asked = last && paging->replayable && !walk->trial &&
-             paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position);
-    return !*asked || insert_page(walk, &last->next, address, err);
+    *asked = NULL;
+    if (!last || !paging->replayable || walk->trial ||
+        !paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position))
+        return true;
+    if (!insert_page(walk, &last->next, address, err))
+        return false;
+    *asked = last->next;
+    return true;
 }
 
 /* Only the writer knows which keys were new, so it is asked when the limit could be reached. */

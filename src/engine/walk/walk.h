@@ -59,8 +59,8 @@ bool walk_is_waiting(const struct walk *walk);
 /* Asks for that page. */
 MUST_USE bool walk_ask(struct walk *walk, struct error *err);
 
-/* Asks for a further page if the server's counts say that there is one, and sets *asked. */
-MUST_USE bool walk_ask_ahead(struct walk *walk, bool *asked, struct error *err);
+/* Asks for a further page if there probably is one. *asked is that page, or NULL. */
+MUST_USE bool walk_ask_ahead(struct walk *walk, struct page_request **asked, struct error *err);
 
 /* Whether the page that it needs next has landed. */
 bool walk_is_ready(const struct walk *walk);

@@ -4,9 +4,21 @@
 
 #define WINDOW_GROWTH 0.1 /* with each request that is answered */
 
+void host_add_user(struct host *host, const struct transport *transport)
+{
+    host->concurrency = MAX(host->concurrency, transport->concurrency);
+    host->rate = fmax(host->rate, transport->rate > 0 ? transport->rate : INFINITY);
+}
+
+double host_own_interval(const struct transport *transport)
+{
+    return transport->rate > 0 ? 1 / transport->rate : 0;
+}
+
 static double interval(const struct host *host, const struct transport *transport)
 {
-    return fmax(host->min_interval, transport->rate > 0 ? 1 / transport->rate : 0);
+    return fmax(host->min_interval,
+                transport->rate > 0 ? 1 / fmax(transport->rate, host->rate) : 0);
 }
 
 static bool has_tripped(const struct host *host, const struct transport *transport)
@@ -16,6 +28,8 @@ static bool has_tripped(const struct host *host, const struct transport *transpo
 
 static bool is_full(const struct host *host, const struct transport *transport)
 {
+    if (host->concurrency > 0 && host->in_flight + host->landed >= host->concurrency)
+        return true;
     if (host->in_flight == 0)
         return false;
     return has_tripped(host, transport) || /* the one probe is out */

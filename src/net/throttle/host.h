@@ -13,7 +13,10 @@ struct host {
     char *origin;
     double min_interval; /* between requests, whatever the job's rate */
     struct pace pace;
+    int concurrency; /* the greatest of those who use it; 0 for no limit */
+    double rate;     /* likewise; INFINITY if one of them has no limit */
     int in_flight;
+    int landed;    /* replies that still keep their places */
     double window; /* how many may be in flight since a refusal; 0 for any number */
 
     double wait_until; /* as the server asked */
@@ -61,6 +64,12 @@ struct host_news {
     bool is_repeat;     /* its fetch has already failed on this host */
     bool failed_before; /* see struct request */
 };
+
+/* Raises the host's limits to those of a transport that is about to use it. */
+void host_add_user(struct host *host, const struct transport *transport);
+
+/* The time between requests that the transport's own rate asks for. */
+double host_own_interval(const struct transport *transport);
 
 struct gate host_gate(const struct host *host, const struct transport *transport, double now);
 

@@ -6,13 +6,11 @@
 
 #define RUN_COUNT(name) MEMBER_AS(struct run_record, counts.name, #name),
 
-/* Only the newest run can be alive, and ?2 says whether one is. */
+/* ?2 says whether a run is alive. That one has marked the killed ones as such. */
 static const struct member RUN_MEMBERS[] = {
     TIME_MEMBER(struct run_record, started_at),
     TIME_MEMBER(struct run_record, ended_at),
-    MEMBER_AS(struct run_record, outcome,
-              "iif(outcome = 'running' AND NOT (?2 AND id = (SELECT max(id) FROM _pawl_runs)),"
-              " 'killed', outcome)"),
+    MEMBER_AS(struct run_record, outcome, "iif(outcome = 'running' AND NOT ?2, 'killed', outcome)"),
     MEMBER(struct run_record, exit_code),
     MEMBER(struct run_record, error),
     MEMBER(struct run_record, warning),

@@ -173,10 +173,9 @@ bool round_begin(struct store_round *round, int64_t started_at, struct error *er
            db_run(round->db, err,
                   "INSERT INTO _pawl_rounds (table_name, scope, started_at, item_fingerprint,"
                   " parent_round) VALUES (%Q, 'part', %Q, %lld,"
-                  " coalesce((SELECT round FROM _pawl_tables WHERE name = %Q), 0));"
-                  "UPDATE _pawl_tables SET turn = NULL WHERE name = %Q",
+                  " coalesce((SELECT round FROM _pawl_tables WHERE name = %Q), 0))",
                   table->name, start, (int64_t)table->item_fingerprint,
-                  table->for_each ? table->for_each->table : NULL, table->name);
+                  table->for_each ? table->for_each->table : NULL);
 }
 
 bool round_set_scope(struct store_round *round, enum scope scope, struct error *err)

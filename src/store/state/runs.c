@@ -7,6 +7,50 @@ enum { RUNS_KEPT = 1000 };
 
 #define COUNT_MEMBER(name) MEMBER(struct pawl_counts, name),
 
+/* Only a table's newest row can have been left running. */
+#define LEFT_RUNNING \
+    " WHERE outcome = 'running' AND id IN (WITH RECURSIVE names(name) AS (SELECT ''" \
+    " UNION ALL SELECT (SELECT min(table_name) FROM _pawl_runs WHERE table_name > name)" \
+    " FROM names WHERE name NOT NULL)" \
+    " SELECT (SELECT max(id) FROM _pawl_runs WHERE table_name = name) FROM names)"
+
+bool store_mark_killed_runs(struct store *store, struct error *err)
+{
+    int64_t any = 0;
+
+    return writer_drain(store->writer, err) &&
+           db_integer(store->db, &any, err, "SELECT 1 FROM _pawl_runs" LEFT_RUNNING) &&
+           (!any ||
+            db_run(store->db, err, "UPDATE _pawl_runs SET outcome = 'killed'" LEFT_RUNNING));
+}
+
+#define PAST(name, sql) MEMBER_AS(struct table_past, name, sql)
+#define NEWEST_RUNS " FROM _pawl_runs WHERE table_name = ?1"
+
+bool store_read_past(struct store *store, const struct table *table, struct table_past *past,
+                     struct error *err)
+{
+    static const struct member members[] = {
+        PAST(last_served, "(SELECT id" NEWEST_RUNS " AND pages ORDER BY id DESC)"),
+        PAST(pages, "r.pages"),
+        PAST(milliseconds, "(julianday(r.ended_at) - julianday(r.started_at)) * 864e5"),
+        PAST(took_one_run, "r.outcome = 'done' AND coalesce((SELECT outcome = 'done'" NEWEST_RUNS
+                           " AND id < r.id ORDER BY id DESC), 1)"),
+        PAST(has_round, "EXISTS (SELECT 1 FROM _pawl_rounds WHERE table_name = ?1)"),
+        PAST(loses_place, "(SELECT max(restarts AND pages <= furthest) FROM (SELECT * FROM"
+                          " _pawl_walks INDEXED BY _pawl_walks_open WHERE table_name = ?1"
+                          " AND status = 'open' AND failed_run = 0 LIMIT 256))"),
+        {0},
+    };
+    AUTO(statements_done) struct statements statements = {.db = store->db, .table = table->name};
+
+    return writer_drain(store->writer, err) &&
+           statements_read(&statements,
+                           "SELECT %s FROM (SELECT max(id) AS newest" NEWEST_RUNS ")"
+                           " LEFT JOIN _pawl_runs r ON r.id = newest",
+                           NULL, members, NULL, past, err);
+}
+
 bool store_begin_run(struct store *store, const struct table *table, int64_t *run_id,
                      struct error *err)
 {
@@ -15,12 +59,10 @@ bool store_begin_run(struct store *store, const struct table *table, int64_t *ru
 
     instant_iso(instant_now(), now);
 
-    /* This run holds the lock, so one that is still "running" is dead. The id is past those that
-     * the queue and the ledger refer to, even if someone has emptied the log. */
+    /* The id is past those that the queue and the ledger refer to, even if someone has emptied the
+     * log. */
     if (!writer_drain(store->writer, err) || !txn_begin(&txn, store->db, err) ||
         !db_run(store->db, err,
-                "UPDATE _pawl_runs SET outcome = 'killed' WHERE outcome = 'running'"
-                " AND id = (SELECT max(id) FROM _pawl_runs);"
                 "DELETE FROM _pawl_runs WHERE table_name = %Q AND id <= (SELECT id FROM _pawl_runs"
                 " WHERE table_name = %Q ORDER BY id DESC LIMIT 1 OFFSET %d);"
                 "INSERT INTO _pawl_runs (id, table_name, started_at) VALUES (1 + coalesce("

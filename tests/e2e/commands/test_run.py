@@ -240,11 +240,12 @@ def test_a_failure_outranks_a_pause(pawl, feed):
     pawl.run("--max-pages", 2, expect=76)
 
 
-def test_a_budget_spans_tables_and_the_next_run_skips_the_finished_ones(pawl, feed):
+def test_the_run_after_a_spent_budget_skips_the_finished_tables(pawl, feed):
     three_tables(pawl, feed)
-    for budget, status, paths in [(5, 75, "aaaab"), (3, 75, "bbb"), (9, 0, "cccc"), (1, 75, "a")]:
-        pawl.run("--max-pages", budget, expect=status)
-        assert walked(feed) == paths
+    pawl.run("--max-pages", 11, expect=75)
+    assert walked(feed) == "aaaabbbbccc"
+    pawl.run()
+    assert walked(feed) == "c"
 
 
 def test_a_table_that_has_to_wait_holds_the_others_back_for_one_run_only(pawl, feed, serve):

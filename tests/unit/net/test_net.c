@@ -116,7 +116,7 @@ START_TEST(time_that_the_caller_spends_elsewhere_causes_no_timeout)
     answer(&bench, 200, "");
     clock_sleep(0.7, NULL);
     ck_assert_int_eq(finish(&bench)->outcome, FETCH_DELIVERED);
-    ck_assert_int_eq(net_counts(bench.net).requests, 1);
+    ck_assert_int_eq(net_account(bench.net)->requests, 1);
     ck_assert_int_eq(bench.saves, 0);
 }
 END_TEST
@@ -205,7 +205,7 @@ START_TEST(an_item_that_lacks_a_value_has_an_outcome_of_its_own)
     ck_assert_int_eq(result->outcome, lacking ? FETCH_LACKING : FETCH_FAILED);
     ck_assert_pstr_eq(result->lacking ? result->lacking->written : NULL, lacking);
     ck_assert_int_eq(result->error.status, PAWL_BAD_DATA);
-    ck_assert_int_eq(net_counts(bench.net).requests, 0);
+    ck_assert_int_eq(net_account(bench.net)->requests, 0);
 }
 END_TEST
 
