@@ -1,5 +1,6 @@
 #include "engine/evidence.h"
 
+#include "engine/round/timing.h"
 #include "engine/walk/paging.h"
 
 enum {
@@ -125,8 +126,7 @@ enum column_verdict evidence_of_column(const struct unmatched_column *column, in
  * short list may well repeat a few records. */
 int64_t evidence_of_weak_key(const struct table *table, const struct round_state *round)
 {
-    bool is_feed = table->mode == MODE_PATCH || table->deleted ||
-                   (table->incremental && table->incremental->resume_from);
+    bool is_feed = table->mode == MODE_PATCH || timing_needs_every_change(table);
     int64_t across = table_has_windows(table) ? 0 : round->item_conflicts;
     int64_t lost = across + (is_feed ? 0 : round->tied_conflicts);
 

@@ -24,7 +24,7 @@ bool failure_owe(struct table_run *run, struct walk_state *walk, const struct er
     return queue_update(run->stored, walk, err) && debts_owe_walk(run, walk, debt, err);
 }
 
-static bool split_batch(struct table_run *run, struct walk_state *walk, struct error *err)
+bool failure_split_batch(struct table_run *run, struct walk_state *walk, struct error *err)
 {
     walk->status = WALK_SPLIT;
     run->round.walks += 2;
@@ -41,7 +41,7 @@ static bool record(struct walk *walk, const struct error *problem, bool split, s
         return walk->looped ? round_discard(run->stored, err)
                             : queue_update(run->stored, &state, err);
     if (split)
-        return split_batch(run, &state, err);
+        return failure_split_batch(run, &state, err);
     return (!walk->looped || queue_restart(run->stored, &state, err)) &&
            failure_owe(run, &state, problem, !walk->kept_back, err);
 }

@@ -14,6 +14,10 @@ MUST_USE bool failure_record(struct walk *walk, const struct error *problem, boo
 MUST_USE bool failure_owe(struct table_run *run, struct walk_state *walk,
                           const struct error *problem, bool was_asked, struct error *err);
 
+/* Puts the halves of a batch in its place, inside a change. */
+MUST_USE bool failure_split_batch(struct table_run *run, struct walk_state *walk,
+                                  struct error *err);
+
 /* Fills err with the failure of the round's items, of which there are that many, and gives false.
  */
 MUST_USE bool failure_report(struct table_run *run, int64_t failed, const char *consequence,

@@ -1,5 +1,6 @@
 #include "engine/round/review.h"
 
+#include "engine/round/debts.h"
 #include "engine/round/failure.h"
 #include "engine/walk/restart.h"
 
@@ -38,6 +39,13 @@ static bool fail_incomplete(struct review *review, const struct walk_state *walk
     }
     afresh.pass = 1;
     run->walks_ended -= run->walks_ended > 0;
+    if (walk_item_names(walk, &arena).count > 1) {
+        review->again = true;
+        return failure_split_batch(run, &afresh, err);
+    }
+
+    /* Its pages were no gain. */
+    run->got_further = false;
     return queue_restart(run->stored, &afresh, err) &&
            failure_owe(run, &afresh, &problem, true, err);
 }

@@ -87,7 +87,8 @@ enum round_step timing_next_step(const struct table *table, const struct round_s
         return ROUND_WAIT;
     if (succeeded)
         return ROUND_PROMOTE;
-    if (round->stalled_runs < patience(tally, ended > 0, tally->refused < tally->open))
+    if (round->stalled_runs < patience(tally, ended > 0 || (has_news && tally->open_pages > 0),
+                                       tally->refused < tally->open))
         return ROUND_WAIT;
     return ended > 0 || has_news ? ROUND_PROMOTE : ROUND_GIVE_UP;
 }

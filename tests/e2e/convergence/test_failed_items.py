@@ -125,6 +125,14 @@ def test_a_failed_batch_leaves_the_other_batches_going(pawl, source):
     assert pawl.ids() == upto(6) and source.owed() == []
 
 
+def test_a_batch_that_is_far_short_of_its_total_is_halved(pawl, source):
+    source.groups["b"] += records(7, 8, 9, 10)
+    source.total = lambda count, start: count + (20 if count >= 6 else 0)
+    source.each(batch=3, paginate={"total": "$.total"})
+    source.run(expect=65)
+    assert pawl.ids() == [1, 2, 5, 6] and source.owed() == ["failed"]
+
+
 def test_the_run_exits_with_the_code_of_the_first_item_that_failed(pawl, source):
     source.each()
     source.spoil(Reply("{"), group="a")

@@ -6,6 +6,7 @@ import pytest
 
 from simulation.campaign import (never_exercised, parse_seeds, summary, try_in_turn,
                                  try_side_by_side)
+from simulation.storm import ALL_TROUBLES
 
 SEEDS = parse_seeds(os.environ.get("PAWL_SEEDS", "0-1999"))
 HOURLY_SEEDS = parse_seeds(os.environ.get("PAWL_HOURLY_SEEDS", "0-23"))
@@ -33,7 +34,9 @@ def test_a_source_that_never_fails_is_followed_at_once():
 
 
 def test_a_seed_takes_the_same_course_each_time():
-    first, second = try_in_turn([12, 12], detailed=1000, always_trace=True)
+    """But for a crash at the Nth file operation, which two threads count towards."""
+    troubles = [name for name in ALL_TROUBLES if name != "crash_at_operation"]
+    first, second = try_in_turn([12, 12], troubles=troubles, detailed=1000, always_trace=True)
     assert first.trace.splitlines() == second.trace.splitlines()
 
 

@@ -53,7 +53,7 @@ KINDS = {
     "field_renamed": Kind(lambda config: config.mode != "patch", "round"),
     "oldest_first": Kind(lambda config: config.incremental == "stop_at_seen", "round"),
     "keys_collide": Kind(lambda config: not paged(config) and config.incremental == "none"
-                         and config.each == "none", "round"),
+                         and config.each == "none" and config.mode != "patch", "round"),
 }
 
 # These happen once, and what they spoil never works again.
