@@ -64,7 +64,7 @@ bool format_migrate(sqlite3 *db, int64_t from, int64_t to, struct error *err)
         return true;
     if (!txn_begin(&txn, db, err))
         return false;
-    for (int64_t format = from; format < to; format++) {
+    for (int64_t format = MAX(from, 0); format < MIN(to, FORMAT_NEWEST); format++) {
         if (!take_step(db, MIGRATIONS[format], err))
             return false;
     }

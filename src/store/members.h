@@ -12,29 +12,22 @@ struct member {
     const char *const *words; /* of an enum, in order, then NULL */
 };
 
-/* An int64_t, a bool or a string, from the column that sql gives. */
-#define MEMBER_AS(type, name, sql) \
-    { \
-        sql, offsetof(type, name), \
-            _Generic(((type *)0)->name, int64_t \
-                     : MEMBER_INTEGER, bool \
-                     : MEMBER_BOOL, const char * \
-                     : MEMBER_STRING), \
-            NULL \
-    }
+/* clang-format off */
+
+/* An int64_t, a bool or a string, in the column that sql gives. */
+#define MEMBER_AS(type, name, sql) {sql, offsetof(type, name), \
+    _Generic(((type *)0)->name, int64_t: MEMBER_INTEGER, bool: MEMBER_BOOL, \
+             const char *: MEMBER_STRING), NULL}
 #define MEMBER(type, name) MEMBER_AS(type, name, #name)
 
 /* An instant, which is stored in ISO 8601, or as null for 0. */
-#define TIME_MEMBER(type, name) \
-    { \
-#name, offsetof(type, name), MEMBER_TIME, NULL \
-    }
+#define TIME_MEMBER_AS(type, name, sql) {sql, offsetof(type, name), MEMBER_TIME, NULL}
+#define TIME_MEMBER(type, name) TIME_MEMBER_AS(type, name, #name)
 
 /* An enum, which is stored as one of words. */
-#define WORD_MEMBER(type, name, words) \
-    { \
-#name, offsetof(type, name), MEMBER_WORD, words \
-    }
+#define WORD_MEMBER(type, name, words) {#name, offsetof(type, name), MEMBER_WORD, words}
+
+/* clang-format on */
 
 /* Members are bound from this parameter on, which leaves the lower ones to the statement. */
 enum { FIRST_MEMBER_PARAMETER = 10 };

@@ -25,7 +25,7 @@ struct parameter {
 
 #define INTEGER(value) ((struct parameter){PARAMETER_INTEGER, .integer = (value)})
 #define STRING(value) ((struct parameter){PARAMETER_STRING, .string = (value)})
-#define PARAMETERS(...) ((const struct parameter[]){__VA_ARGS__, {PARAMETER_NONE}})
+#define PARAMETERS(...) ((const struct parameter[]){__VA_ARGS__, {.kind = PARAMETER_NONE}})
 
 /* The statement with its parameters bound; NULL on failure. members and parameters may be NULL. */
 MUST_USE sqlite3_stmt *statements_get(struct statements *statements, const char *sql,

@@ -4,6 +4,9 @@
 #include "base/number.h"
 #include "base/url.h"
 
+/* A larger number is a time or an id. */
+enum { MAX_POSITION = 100 * 1000 * 1000 };
+
 /* In the form that text_is_among takes. */
 static const char POSITION_NAMES[] =
     " page p pg paged pageno pagenum pagenumber pageindex pagepage currentpage nextpage offset"
@@ -16,8 +19,7 @@ static bool is_position(struct text name, struct text value)
 
     url_unescape(&plain, name);
 
-    /* A larger one is a time or an id. */
-    return number_integer(value, &number) && number < 100 * 1000 * 1000 &&
+    return number_integer(value, &number) && number < MAX_POSITION &&
            text_is_among(buffer_text(&plain), POSITION_NAMES);
 }
 

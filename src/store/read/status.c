@@ -18,10 +18,7 @@ static const struct member RUN_MEMBERS[] = {
 };
 
 #define STATUS(name, sql) MEMBER_AS(struct table_status, name, sql)
-#define STATUS_TIME(name, sql) \
-    { \
-        sql, offsetof(struct table_status, name), MEMBER_TIME, NULL \
-    }
+#define STATUS_TIME(name, sql) TIME_MEMBER_AS(struct table_status, name, sql)
 
 static const struct member SUMMARY_MEMBERS[] = {
     STATUS(rows, "rows"),

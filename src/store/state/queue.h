@@ -27,7 +27,7 @@ enum doubt {
 };
 
 /* A walk as it is saved; _pawl_walks in schema/2.sql describes each member. */
-struct walk_state {
+struct walk_state { // NOLINT(clang-analyzer-optin.performance.Padding): ordered by meaning
     int64_t id;
 
     /* What it is for. */

@@ -55,7 +55,7 @@ bool round_read(struct store_round *round, struct arena *arena, struct round_sta
         TIME_MEMBER(struct round_state, collected_at),
         EARLIER(page_size),
         EARLIER(numbered),
-        {"full_at", offsetof(struct round_state, earlier.full_at), MEMBER_TIME, NULL},
+        TIME_MEMBER_AS(struct round_state, earlier.full_at, "full_at"),
         EARLIER(full_requests),
         EARLIER(full_records),
         EARLIER(requests_since_full),
