@@ -5,13 +5,11 @@
 
 #include <pawl/pawl.h>
 
+/* clang-format off */
 #define RUN_COUNTS(X) \
-    X(pages) \
-    X(records) \
-    X(requests) \
-    X(retries) \
-    X(inserted) X(updated) X(unchanged) X(deleted) X(rejected) X(skipped) X(warnings) X(conflicts) \
-        X(held) X(owed)
+    X(pages) X(records) X(requests) X(retries) X(inserted) X(updated) X(unchanged) X(deleted) \
+    X(rejected) X(skipped) X(warnings) X(conflicts) X(held) X(owed)
+/* clang-format on */
 
 #define RUN_COUNT_NAME(name) {#name, offsetof(struct pawl_counts, name)},
 
