@@ -1,9 +1,9 @@
 /* Lays CSV's rows under their header. Every cell is text or null. */
 #include "base/number.h"
-#include "decode/csv_cell.h"
-#include "decode/csv_cut.h"
-#include "decode/csv_layout.h"
-#include "decode/csv_rows.h"
+#include "decode/csv/cell.h"
+#include "decode/csv/cut.h"
+#include "decode/csv/layout.h"
+#include "decode/csv/rows.h"
 #include "decode/format.h"
 
 struct csv_table {

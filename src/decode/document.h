@@ -38,6 +38,9 @@ DEFINE_AUTO(struct document, document_free)
  * not be evaluated, so ask again before taking what a selector did not find for absent. */
 MUST_USE bool document_check(const struct document *document, struct error *err);
 
+/* From now on, XML is read as it was into databases of format 1. See struct xml_reading. */
+void document_use_old_reading(struct document *document);
+
 /* Whether all of a reply's data arrived. */
 enum wholeness {
     BODY_WHOLE,        /* its framing or its own text proves it, or its status promises no data */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/url.h"
 #include "decode/libxml.h"
+#include "decode/xml/mixed.h"
 
 #define SPACES " \t\r\n\f"
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -77,6 +78,59 @@ static struct text trim_html(struct text text)
     }
 }
 
+/* To be asked only where the two readings of XML differ. */
+static bool reads_new_way(const struct element_reader *reader)
+{
+    if (!reader->xml)
+        return false;
+    reader->xml->old_differs = reader->xml->is_old;
+    return !reader->xml->is_old;
+}
+
+static bool has_line_break(const char *from, const char *to)
+{
+    return memchr(from, '\n', (size_t)(to - from));
+}
+
+/* Only white space with a line break is layout. Other spaces may be what tells two keys apart. */
+static struct value *trimmed_value(const struct element_reader *reader, struct text text)
+{
+    struct text core = text_trim(text);
+    const char *start = text.data;
+    const char *end = text.data + text.length;
+
+    if (core.length == text.length)
+        return value_string(reader->arena, text);
+    if (has_line_break(core.data + core.length, end))
+        end = core.data + core.length;
+    if (has_line_break(start, core.data))
+        start = core.data;
+    text = (struct text){start, (size_t)(end - start)};
+    return value_string(reader->arena,
+                        text.length > core.length && reads_new_way(reader) ? text : core);
+}
+
+static const char *find_xml_base(const struct element_reader *reader, const xmlNode *element)
+{
+    if (element->type != XML_ELEMENT_NODE)
+        return reader->base;
+
+    const char *outer = find_xml_base(reader, element->parent);
+
+    for (const xmlAttr *each = element->properties; each; each = each->next) {
+        if (!xmlStrEqual(each->name, BAD_CAST "base") || !each->children ||
+            strcmp(namespace_prefix((const xmlNode *)each), "xml") != 0)
+            continue;
+
+        AUTO(free_at)
+        char *base = url_resolve(outer, text_trim(libxml_text(each->children->content)));
+
+        if (base && reads_new_way(reader))
+            return arena_copy(reader->arena, text_of(base)).data;
+    }
+    return outer;
+}
+
 static struct value *attribute_text(const struct element_reader *reader, const xmlNode *attribute)
 {
     AUTO(buffer_done) struct buffer all = {0};
@@ -84,11 +138,17 @@ static struct value *attribute_text(const struct element_reader *reader, const x
 
     add_all_text(&all, attribute);
 
-    struct text text = text_trim(buffer_text(&all));
-    bool link = text.length > 0 && (text_is(name, "href") || text_is(name, "src"));
-    AUTO(free_at) char *url = link ? url_resolve(reader->base, text) : NULL;
+    struct text link = text_trim(buffer_text(&all));
 
-    return value_string(reader->arena, url ? text_of(url) : text);
+    if (link.length == 0 || (!text_is(name, "href") && !text_is(name, "src")))
+        return trimmed_value(reader, buffer_text(&all));
+
+    bool has_base = reader->xml && reader->xml->namespaces.has_base;
+    AUTO(free_at)
+    char *url =
+        url_resolve(has_base ? find_xml_base(reader, attribute->parent) : reader->base, link);
+
+    return value_string(reader->arena, url ? text_of(url) : link);
 }
 
 struct value *element_text(const struct element_reader *reader, const xmlNode *node)
@@ -98,14 +158,35 @@ struct value *element_text(const struct element_reader *reader, const xmlNode *n
     if (node->type == XML_ATTRIBUTE_NODE)
         return attribute_text(reader, node);
     if (!reader->html && node->children && node->children == node->last && is_text(node->children))
-        return value_string(reader->arena, text_trim(libxml_text(node->children->content)));
+        return trimmed_value(reader, libxml_text(node->children->content));
     if (!reader->html || node->type == XML_COMMENT_NODE ||
         libxml_is(is_text(node) ? node->parent : node, VERBATIM)) {
         add_all_text(&text, node);
-        return value_string(reader->arena, text_trim(buffer_text(&text)));
+        return trimmed_value(reader, buffer_text(&text));
     }
     add_seen_text(&text, node);
     return value_string(reader->arena, trim_html(buffer_text(&text)));
+}
+
+struct text element_field_name(const struct element_reader *reader, const xmlNode *node)
+{
+    const char *qualifier =
+        reader->xml ? namespaces_qualifier(&reader->xml->namespaces, node) : NULL;
+
+    return qualifier && reads_new_way(reader)
+               ? text_of(arena_printf(reader->arena, "%s_%s", qualifier, node->name))
+               : libxml_text(node->name);
+}
+
+/* NULL unless the element has mixed content. */
+static struct value *markup_value(const struct element_reader *reader, const xmlNode *element)
+{
+    AUTO(buffer_done) struct buffer markup = {0};
+
+    if (!mixed_is_content_of(element) || !reads_new_way(reader))
+        return NULL;
+    mixed_write(reader, element, &markup);
+    return trimmed_value(reader, buffer_text(&markup));
 }
 
 /* An object under construction, in which a name that comes again makes an array. */
@@ -157,7 +238,7 @@ static size_t add_field(struct builder *builder, struct text name, struct value 
 static void add_attributes(struct builder *builder, const xmlNode *element)
 {
     for (const xmlAttr *each = element->properties; each; each = each->next) {
-        struct text name = libxml_text(each->name);
+        struct text name = element_field_name(builder->reader, (const xmlNode *)each);
         bool left_out = text_is(name, "class") || text_is(name, "style") || text_is(name, "text");
 
         if (!builder->reader->html || !left_out)
@@ -165,29 +246,32 @@ static void add_attributes(struct builder *builder, const xmlNode *element)
     }
 }
 
-static bool has_own_text(const xmlNode *element)
-{
-    for (const xmlNode *child = element->children; child; child = child->next) {
-        if (is_text(child) && text_trim(libxml_text(child->content)).length > 0)
-            return true;
-    }
-    return false;
-}
-
 /* <guid isPermaLink="false">7</guid> stays a scalar that can be a key, so its attributes go beside
  * it: guid_isPermaLink. Where it repeats, their arrays keep step with it. */
-static void add_leaf(struct builder *builder, const xmlNode *leaf)
+static void add_leaf(struct builder *builder, const xmlNode *leaf, struct value *text)
 {
     enum { MAX_STEPPED = 1000 }; /* bounds the nulls that pad a new attribute's array */
     const struct element_reader *reader = builder->reader;
-    size_t position = add_field(builder, libxml_text(leaf->name), element_text(reader, leaf), 0);
+    struct text leaf_name = element_field_name(reader, leaf);
+    size_t position = add_field(builder, leaf_name, text, 0);
 
     for (const xmlAttr *each = leaf->properties; each; each = each->next) {
-        const char *name = arena_printf(reader->arena, "%s_%s", leaf->name, each->name);
+        const xmlNode *attribute = (const xmlNode *)each;
+        const char *name = arena_printf(reader->arena, "%s_%s", leaf_name.data,
+                                        element_field_name(reader, attribute).data);
 
-        add_field(builder, text_of(name), attribute_text(reader, (const xmlNode *)each),
+        add_field(builder, text_of(name), attribute_text(reader, attribute),
                   position <= MAX_STEPPED ? position : 0);
     }
+}
+
+/* NULL for an element that becomes an object. */
+static struct value *leaf_value(const struct element_reader *reader, xmlNode *element)
+{
+    if (xmlFirstElementChild(element))
+        return markup_value(reader, element);
+    return !element->properties || mixed_has_own_text(element) ? element_text(reader, element)
+                                                               : NULL;
 }
 
 /* Inside text that has markup in it, the outermost element holds all of that text. */
@@ -195,21 +279,33 @@ static struct value *xml_fields(const struct element_reader *reader, const xmlNo
                                 bool inside_text)
 {
     struct builder builder = {reader, value_new(reader->arena, VALUE_OBJECT), NULL};
-    bool has_text = !inside_text && has_own_text(element);
+    struct value *text = inside_text ? NULL : markup_value(reader, element);
 
+    if (!text && !inside_text && mixed_has_own_text(element))
+        text = element_text(reader, element);
     add_attributes(&builder, element);
     for (xmlNode *child = element->children; child; child = child->next) {
         if (child->type != XML_ELEMENT_NODE)
             continue;
-        if (xmlFirstElementChild(child) || (child->properties && !has_own_text(child)))
-            add_field(&builder, libxml_text(child->name),
-                      xml_fields(reader, child, inside_text || has_text), 0);
+
+        struct value *leaf = leaf_value(reader, child);
+
+        if (leaf)
+            add_leaf(&builder, child, leaf);
         else
-            add_leaf(&builder, child);
+            add_field(&builder, element_field_name(reader, child),
+                      xml_fields(reader, child, inside_text || text), 0);
     }
-    if (has_text)
-        add_field(&builder, TEXT("value"), element_text(reader, element), 0);
+    if (text)
+        add_field(&builder, TEXT("value"), text, 0);
     return builder.object;
+}
+
+struct value *element_content(const struct element_reader *reader, const xmlNode *element)
+{
+    struct value *markup = reader->html ? NULL : markup_value(reader, element);
+
+    return markup ? markup : element_fields(reader, element);
 }
 
 struct value *element_fields(const struct element_reader *reader, const xmlNode *element)

@@ -198,7 +198,7 @@ static bool open_html(struct document *document, struct error *err)
     if (!tree)
         tree = memory_check(htmlNewDocNoDtD(NULL, NULL));
     correct_tree(tree);
-    markup_adopt(document, TAKE(tree), true);
+    markup_adopt(document, TAKE(tree), NULL);
     document->whole = ends_with_html_tag(document->text);
     return true;
 }

@@ -2,8 +2,8 @@
 
 #include "base/lookup.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/url.h"
-#include "decode/element.h"
 #include "decode/libxml.h"
 #include "decode/survey.h"
 #include "decode/xpath.h"
@@ -18,7 +18,7 @@
 struct query {
     xmlXPathCompExpr *compiled;
     const char *source;
-    bool wants_text, plural, surveyed;
+    bool has_prefix, wants_text, plural, surveyed;
     struct survey survey;
     struct query *next;
 };
@@ -34,7 +34,7 @@ struct markup {
 
 static const char *find_base(struct document *document, xmlDoc *tree)
 {
-    struct element_reader reader = {true, document->response->url, &document->arena};
+    struct element_reader reader = {true, document->response->url, .arena = &document->arena};
 
     for (xmlNode *node = (xmlNode *)tree; node; node = libxml_next(node, (xmlNode *)tree)) {
         const xmlAttr *href = libxml_is(node, " base ") ? xmlHasProp(node, BAD_CAST "href") : NULL;
@@ -56,7 +56,7 @@ static void count_siblings_before(xmlXPathParserContext *parser, int argument_co
     bool is_element = argument_count == 0 && node->type == XML_ELEMENT_NODE;
 
     if (is_element && !node->_private) {
-        struct arena *arena = parser->context->userData;
+        struct arena *arena = &((struct document *)parser->context->userData)->arena;
         double before = 0;
 
         for (xmlNode *each = xmlFirstElementChild(node->parent); each;
@@ -69,17 +69,40 @@ static void count_siblings_before(xmlXPathParserContext *parser, int argument_co
               xmlXPathNewFloat(is_element && node->_private ? *(double *)node->_private : 0));
 }
 
-void markup_adopt(struct document *document, xmlDoc *tree, bool html)
+/* An XPath function: whether its argument, a prefix, fits the context node. */
+static void has_prefix(xmlXPathParserContext *parser, int argument_count)
 {
+    struct xml_reading *xml = ((struct document *)parser->context->userData)->markup->reader.xml;
+    xmlChar *prefix = argument_count == 1 ? xmlXPathPopString(parser) : NULL;
+    bool fits = !xml || xml->is_old ||
+                namespaces_match(&xml->namespaces, parser->context->node, libxml_text(prefix).data);
+
+    xmlFree(prefix);
+    valuePush(parser, xmlXPathNewBoolean(fits));
+}
+
+/* An XPath function: the prefix with which the context node was written. */
+static void give_prefix(xmlXPathParserContext *parser, int argument_count)
+{
+    (void)argument_count;
+    valuePush(parser, xmlXPathNewCString(namespace_prefix(parser->context->node)));
+}
+
+void markup_adopt(struct document *document, xmlDoc *tree, struct xml_reading *xml)
+{
+    const bool html = !xml;
     struct markup *markup = ARENA_NEW(&document->arena, struct markup, 1);
 
     markup->tree = tree;
     markup->reader.html = html;
+    markup->reader.xml = xml;
     markup->reader.base = html ? find_base(document, tree) : document->response->url;
     markup->context = memory_check(xmlXPathNewContext(tree));
     markup->context->opLimit = BASE_STEPS + STEPS_PER_BYTE * document->text.length;
-    markup->context->userData = &document->arena;
+    markup->context->userData = document;
     xmlXPathRegisterFunc(markup->context, BAD_CAST CSS_SIBLINGS_BEFORE, count_siblings_before);
+    xmlXPathRegisterFunc(markup->context, BAD_CAST CSS_HAS_PREFIX, has_prefix);
+    xmlXPathRegisterFunc(markup->context, BAD_CAST XPATH_OWN_PREFIX, give_prefix);
     xmlXPathContextSetCache(markup->context, 1, -1, 0);
     xmlXPathOrderDocElems(tree); /* or sorting the matches takes quadratic time */
     document->markup = markup;
@@ -114,7 +137,9 @@ static struct query *find_query(struct document *document, const struct selector
     *query = (struct query){
         .compiled = xmlXPathCtxtCompile(markup->context, BAD_CAST buffer_string(&xpath)),
         .source = arena_copy(&document->arena, text_of(selector->source)).data,
-        .wants_text = markup->reader.html || css_wants_text(buffer_string(&xpath)),
+        .has_prefix = strstr(buffer_string(&xpath), CSS_HAS_PREFIX),
+        .wants_text = markup->reader.html || css_wants_text(buffer_string(&xpath)) ||
+                      (!in_document && xpath_asks_for_value(selector)),
         .plural = selector->plural || (selector->dotted && selector->dotted->plural),
         .next = markup->queries,
     };
@@ -162,7 +187,8 @@ static xmlXPathObject *evaluate(struct document *document, const struct query *q
 
 static struct element_reader reader_into(const struct markup *markup, struct arena *arena)
 {
-    return (struct element_reader){markup->reader.html, markup->reader.base, arena};
+    return (struct element_reader){markup->reader.html, markup->reader.base, arena,
+                                   markup->reader.xml};
 }
 
 /* NULL for what is no match: a namespace, or the white space between elements. */
@@ -171,11 +197,11 @@ static struct value *node_value(const struct element_reader *reader, xmlNode *no
     if (node->type == XML_NAMESPACE_DECL)
         return NULL;
     if (node->type == XML_ELEMENT_NODE && !as_text && xmlFirstElementChild(node))
-        return element_fields(reader, node);
+        return element_content(reader, node);
 
     struct value *text = element_text(reader, node);
 
-    return node->type == XML_TEXT_NODE && value_is_blank(text) ? NULL : text;
+    return node->type == XML_TEXT_NODE && text_trim(text->text).length == 0 ? NULL : text;
 }
 
 static struct value *scalar_value(const xmlXPathObject *result, struct arena *arena)
@@ -185,6 +211,31 @@ static struct value *scalar_value(const xmlXPathObject *result, struct arena *ar
     if (result->type == XPATH_NUMBER)
         return value_real(arena, result->floatval);
     return value_string(arena, libxml_text(result->stringval));
+}
+
+/* A name without a prefix matches in any namespace. But if it finds both title and itunes:title, it
+ * means the first. */
+static void drop_namesakes(const struct element_reader *reader, xmlNodeSet *nodes)
+{
+    int plain = 0;
+
+    if (!reader->xml || xmlXPathNodeSetGetLength(nodes) < 2)
+        return;
+    for (int i = 0; i < nodes->nodeNr; i++) {
+        const xmlNode *node = nodes->nodeTab[i];
+
+        if ((node->type != XML_ELEMENT_NODE && node->type != XML_ATTRIBUTE_NODE) ||
+            !xmlStrEqual(node->name, nodes->nodeTab[0]->name))
+            return;
+    }
+    for (int i = 0; i < nodes->nodeNr; i++) {
+        xmlNode *node = nodes->nodeTab[i];
+
+        if (text_equal(element_field_name(reader, node), libxml_text(node->name)))
+            nodes->nodeTab[plain++] = node;
+    }
+    if (plain > 0)
+        nodes->nodeNr = plain;
 }
 
 static struct value *run_query(struct document *document, const struct query *query, xmlNode *node,
@@ -198,6 +249,8 @@ static struct value *run_query(struct document *document, const struct query *qu
 
     struct value *matches = value_new(arena, VALUE_ARRAY);
 
+    if (!query->has_prefix)
+        drop_namesakes(&reader, result->nodesetval);
     for (int i = 0; i < xmlXPathNodeSetGetLength(result->nodesetval); i++) {
         struct value *match =
             node_value(&reader, result->nodesetval->nodeTab[i], query->wants_text);
@@ -208,11 +261,25 @@ static struct value *run_query(struct document *document, const struct query *qu
     return matches->child && (matches->child->next || query->plural) ? matches : matches->child;
 }
 
+/* Spaces around a cursor may be part of it. Around a count, a flag, a link or nothing, they are
+ * not. */
+static const struct value *without_padding(const struct value *found, struct arena *arena)
+{
+    struct text core = text_trim(found->text);
+
+    if (core.length == 0 || number_is(core) || text_is_word(core, "true") ||
+        text_is_word(core, "false") || text_contains(core, TEXT("://")))
+        return value_string(arena, core);
+    return found;
+}
+
 const struct value *markup_select(struct document *document, const struct selector *selector)
 {
     const struct value *found = run_query(document, find_query(document, selector, true),
                                           (xmlNode *)document->markup->tree, &document->arena);
 
+    if (value_is(found, VALUE_STRING) && document->markup->reader.xml)
+        return without_padding(found, &document->arena);
     if (!value_is(found, VALUE_ARRAY) || selector->plural)
         return found;
 
@@ -328,6 +395,12 @@ xmlXPathObject *markup_find_records(struct document *document)
                     (xmlNode *)document->markup->tree);
 }
 
+void document_use_old_reading(struct document *document)
+{
+    if (document->markup && document->markup->reader.xml)
+        document->markup->reader.xml->is_old = true;
+}
+
 const xmlNode *markup_root(const struct document *document)
 {
     return xmlDocGetRootElement(document->markup->tree);
@@ -350,5 +423,10 @@ bool markup_send(struct record_output *output, struct error *err)
     bool sent = !markup->records || send_nodes(output, markup->records, err);
 
     markup->records = NULL;
+    if (markup->reader.xml && markup->reader.xml->old_differs)
+        oddity_note(document, ODDITY_OLD_READING,
+                    "this table keeps the reading of XML with which it was first filled, so that "
+                    "its keys stay the same. A better one keeps namespaces apart, markup in order "
+                    "and spaces as sent, and obeys xml:base. To get it, run pawl reset --drop");
     return sent;
 }

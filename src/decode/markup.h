@@ -1,14 +1,15 @@
 /* What XML and HTML share: a libxml2 tree, and selectors and records on it. */
 #pragma once
 
+#include "decode/element.h"
 #include "decode/format.h"
 
 #include <libxml/xpath.h>
 
 DEFINE_AUTO(xmlXPathObject, xmlXPathFreeObject)
 
-/* Takes over tree, and makes it the document's. */
-void markup_adopt(struct document *document, xmlDoc *tree, bool html);
+/* Takes over tree, and makes it the document's. xml is NULL for HTML. */
+void markup_adopt(struct document *document, xmlDoc *tree, struct xml_reading *xml);
 void markup_free(struct markup *markup);
 
 const struct value *markup_select(struct document *document, const struct selector *selector);

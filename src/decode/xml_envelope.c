@@ -106,7 +106,7 @@ struct xml_envelope xml_envelope(struct document *document)
     AUTO(arena_done) struct arena scratch = {0};
     AUTO(xmlXPathFreeObject_at) xmlXPathObject *found = markup_find_records(document);
     struct envelope_reader reader = {
-        .elements = {false, document->response->url, &document->arena}};
+        .elements = {false, document->response->url, .arena = &document->arena}};
     const xmlNode *root = markup_root(document);
 
     if (!found || found->type != XPATH_NODESET)

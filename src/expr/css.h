@@ -7,6 +7,9 @@
 /* An XPath function that the evaluator provides: count(preceding-sibling::*), in constant time. */
 #define CSS_SIBLINGS_BEFORE "pawl-siblings-before"
 
+/* Another: whether its argument, a prefix, fits the namespace of the context node. */
+#define CSS_HAS_PREFIX "pawl-has-prefix"
+
 /* Adds a relative XPath that works from the document and from a record's element, which may
  * itself match; ::text or ::attr(NAME) alone means that element. Any other selector fails with
  * PAWL_BAD_CONFIG. */

@@ -130,16 +130,25 @@ static void add_name(struct buffer *step, struct buffer *name)
 bool css_read_name(struct css_reader *reader, struct buffer *step)
 {
     AUTO(buffer_done) struct buffer name = {0};
+    AUTO(buffer_done) struct buffer prefix = {0};
 
     if (!read_identifier(reader, &name))
         return false;
+    if (strchr(name.data, ':'))
+        buffer_add(&prefix, (struct text){name.data, strcspn(name.data, ":")});
     if (reader->at[0] == '|' && reader->at[1] != '=') {
         reader->at++;
+        buffer_add(&prefix, buffer_text(&name));
         buffer_truncate(&name, 0);
         if (!read_identifier(reader, &name))
             return false;
     }
     add_name(step, &name);
+    if (prefix.length > 0) {
+        buffer_add_string(step, "[" CSS_HAS_PREFIX "(");
+        add_literal(step, prefix.data);
+        buffer_add_string(step, ")]");
+    }
     return true;
 }
 

@@ -12,4 +12,5 @@ sources += files(
   'sql/values.c',
   'template.c',
   'template_fill.c',
+  'xpath_reach.c',
 )

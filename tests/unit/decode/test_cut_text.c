@@ -92,6 +92,26 @@ static const struct layout {
      .head = "a\tb\tc\n",
      "",
      {"x\t\"y\tz\n", "x\ty\"\tz\n", "x\t\"y\ny\"\tz\n", "x\ty\tz\n"}},
+    {FORMAT_XML,
+     "xpath://i",
+     .head =
+         "<?xml version='1.0'?><!DOCTYPE r [<!ELEMENT r ANY>]><r xml:base='/b/'><next>n</next><l>",
+     "</l></r>",
+     {"<i a='>'>x</i>\n", "<i><i>y</i><![CDATA[</i><i>]]></i>", "<i href='z'/>", "<!-- <i> -->",
+      "<o>x</o>"}},
+    {FORMAT_XML,
+     "xpath:/r/*/p:i[@a='x']",
+     .head = "<r xmlns:p='urn:p'><g>",
+     "</g><next>n</next></r> x",
+     {"<p:i a='x'>&nbsp;</p:i>", "<p:i a='y'/>", "</g><g xml:base='/c/'>",
+      "<p:i a='x' href='z'/>"}},
+    {FORMAT_XML, "xpath:/*/*", .head = "<r>", "</r>", {"<r>x</r>", "<b>y</b>"}},
+    {FORMAT_XML, "css:l > i.x", .head = "<r><l>", "</l></r>", {"<i class='x'>x</i>", "<i>y</i>"}},
+    {FORMAT_XML, "$.l.i[*]", .head = "<r><l>", "</l><next>n</next></r>", {"<i>x</i>", "<i>y</i>"}},
+    {FORMAT_XML, "xpath://i[position() > 1]", .head = "<r>", "</r>", {"<i>x</i>"}, true},
+    {FORMAT_XML, "xpath://g/i[1]", .head = "<r>", "</r>", {"<g><i>x</i><i>y</i></g>"}, true},
+    {FORMAT_XML, "xpath://i[../z]", .head = "<r>", "<z/></r>", {"<i>x</i>"}, true},
+    {FORMAT_XML, "css:i + i", .head = "<r>", "</r>", {"<i>x</i>"}, true},
 };
 
 START_TEST(parts_give_what_the_whole_gives)

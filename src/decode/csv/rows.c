@@ -1,6 +1,6 @@
 /* A row is scanned in place, and then copied once, so that each of its cells can end in a NUL.
  * libcsv is not used: it copies byte by byte, which takes longer than storing the rows does. */
-#include "decode/csv_rows.h"
+#include "decode/csv/rows.h"
 
 #include "base/memory.h"
 

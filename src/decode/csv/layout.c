@@ -1,7 +1,7 @@
-#include "decode/csv_layout.h"
+#include "decode/csv/layout.h"
 
-#include "decode/csv_cell.h"
-#include "decode/csv_rows.h"
+#include "decode/csv/cell.h"
+#include "decode/csv/rows.h"
 
 #include <stdlib.h>
 #include <strings.h>

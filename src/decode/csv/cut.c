@@ -1,7 +1,7 @@
-#include "decode/csv_cut.h"
+#include "decode/csv/cut.h"
 
-#include "decode/csv_layout.h"
-#include "decode/csv_rows.h"
+#include "decode/csv/layout.h"
+#include "decode/csv/rows.h"
 
 /* Where rows are this long, the layout is settled by fewer of them than usual. */
 enum { ENOUGH_FOR_LAYOUT = 4 * 1024 * 1024 };

@@ -1,4 +1,4 @@
-#include "decode/csv_cell.h"
+#include "decode/csv/cell.h"
 
 #include <ctype.h>
 #include <strings.h>

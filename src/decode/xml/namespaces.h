@@ -1,0 +1,33 @@
+/* XML's elements and attributes are built under their local names alone, so that a selector needs
+ * no prefix. Their namespaces are kept beside them, to tell apart those that share a name. */
+#pragma once
+
+#include "base/lookup.h"
+
+#include <libxml/tree.h>
+
+/* Of one document. Set arena, and leave the rest zero. */
+struct namespaces {
+    struct arena *arena;
+    struct lookup *by_spelling, *by_prefix, *shared_names;
+    const struct namespace *latest;
+    bool surveyed;
+    bool has_base; /* there is an xml:base */
+};
+
+/* While parsing. prefix and uri are the parser's, and either may be NULL. */
+void namespaces_declare(struct namespaces *all, const xmlChar *prefix, const xmlChar *uri);
+void namespaces_assign(struct namespaces *all, xmlNode *node, const xmlChar *prefix,
+                       const xmlChar *uri);
+
+/* As it was written; "" if there was none. */
+const char *namespace_prefix(const xmlNode *node);
+bool namespace_is_xhtml(const xmlNode *node);
+
+/* What must go before the node's name, because somewhere in the document such a parent has a child
+ * of that name from another namespace; otherwise NULL. */
+const char *namespaces_qualifier(struct namespaces *all, const xmlNode *node);
+
+/* Whether a selector's prefix fits the node. One that the document does not declare is the job's
+ * own word for a namespace, and fits any. */
+bool namespaces_match(struct namespaces *all, const xmlNode *node, const char *prefix);
