@@ -30,12 +30,13 @@ static void show_page(void *context, const char *table, const char *request, int
     fflush(stdout);
 }
 
-static void show_row(void *context, const char *row)
+static void show_row(void *context, const char *child, const char *row)
 {
     struct text head = text_head(text_of(row), ROW_BYTES_SHOWN);
 
     (void)context;
-    printf("  row: %.*s%s\n", TEXT_ARGS(head), row[head.length] ? "..." : "");
+    printf("  row%s%s: %.*s%s\n", child ? " of " : "", child ? child : "", TEXT_ARGS(head),
+           row[head.length] ? "..." : "");
 }
 
 static void on_event(const struct pawl_event *event, void *context)

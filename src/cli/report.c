@@ -240,6 +240,11 @@ static void put_table(const struct report *report, const struct table_status *ta
                   table->run_count > 0 ? report_state(table) : "not run yet");
     put(NULL, &line);
     put_contents(report, table);
+    for (size_t i = 0; i < table->child_count; i++) {
+        buffer_printf(&line, "%s, ", table->children[i].name);
+        console_add_count(&line, table->children[i].rows, "row");
+        put("child", &line);
+    }
     put_debts(report, table);
     if (table->unfinished.started_at)
         put_unfinished(report, table);

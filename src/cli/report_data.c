@@ -88,11 +88,20 @@ static const struct value *describe_table(struct arena *arena, const struct repo
 {
     struct value *object = value_new(arena, VALUE_OBJECT);
     struct value *runs = value_new(arena, VALUE_ARRAY);
+    struct value *children = value_new(arena, VALUE_OBJECT);
 
+    for (size_t i = 0; i < table->child_count; i++) {
+        struct value *child = value_new(arena, VALUE_OBJECT);
+
+        put(arena, child, "rows", value_integer(arena, table->children[i].rows));
+        put(arena, children, table->children[i].name, child);
+    }
     for (size_t i = 0; i < table->run_count; i++)
         put(arena, runs, NULL, describe_run(arena, &table->runs[i]));
     put(arena, object, "state", string_of(arena, report_state(table)));
     put(arena, object, "rows", value_integer(arena, table->rows));
+    if (children->child)
+        put(arena, object, "children", children);
     put(arena, object, "round", value_integer(arena, table->round));
     put(arena, object, "collected_at", time_of(arena, table->collected_at));
     put(arena, object, "age_seconds",
@@ -210,9 +219,16 @@ static void print_metric(const struct report *report, const char *metric, const 
                          size_t which)
 {
     print_heading(metric, help);
-    for (size_t i = 0; i < report->table_count; i++)
-        print_sample(report, metric, "table", report->tables[i].name,
-                     measure(&report->tables[i], which));
+    for (size_t i = 0; i < report->table_count; i++) {
+        const struct table_status *table = &report->tables[i];
+
+        print_sample(report, metric, "table", table->name, measure(table, which));
+
+        /* All else is about rounds and runs, which a child shares with its table. */
+        for (size_t j = 0; strcmp(metric, "rows") == 0 && j < table->child_count; j++)
+            print_sample(report, metric, "table", table->children[j].name,
+                         (double)table->children[j].rows);
+    }
 }
 
 void report_print_prometheus(const struct report *report)

@@ -31,6 +31,12 @@ static bool gather(const struct pawl_job *job, const struct pawl_options *option
 
         if (!reader_table_status(reader, table->name, arena, status, err))
             return false;
+        status->children = ARENA_NEW(arena, struct table_status, table->descendant_count);
+        TABLE_FOR_EACH_BELOW(child, table) {
+            if (!reader_table_status(reader, child->name, arena,
+                                     &status->children[status->child_count++], err))
+                return false;
+        }
 
         /* Other bookmarks are HTTP validators. */
         if (!table->incremental)

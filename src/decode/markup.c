@@ -430,3 +430,21 @@ bool markup_send(struct record_output *output, struct error *err)
                     "and spaces as sent, and obeys xml:base. To get it, run pawl reset --drop");
     return sent;
 }
+
+bool markup_send_in(struct record_output *output, const struct record *record,
+                    const struct selector *selector, struct error *err)
+{
+    struct document *document = output->document;
+    AUTO(xmlXPathFreeObject_at)
+    xmlXPathObject *result =
+        evaluate(document, find_query(document, selector, false), record->node);
+
+    if (!result)
+        return document_check(document, err);
+    if (result->type != XPATH_NODESET)
+        return error_set(
+            err, PAWL_BAD_CONFIG,
+            "a child's \"records\" (%s) must select elements, but gives a single value",
+            selector->source);
+    return !result->nodesetval || send_nodes(output, result->nodesetval, err);
+}

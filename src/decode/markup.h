@@ -19,4 +19,8 @@ const struct value *markup_select_in(const struct record *record, const struct s
 /* Evaluates "records". NULL if that fails, and then the document has failed too. */
 xmlXPathObject *markup_find_records(struct document *document);
 const xmlNode *markup_root(const struct document *document);
+
+/* Sends the elements that selector finds inside a record, as records. */
+MUST_USE bool markup_send_in(struct record_output *output, const struct record *record,
+                             const struct selector *selector, struct error *err);
 MUST_USE bool markup_send(struct record_output *output, struct error *err);

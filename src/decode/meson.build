@@ -16,6 +16,7 @@ sources += files(
   'libxml.c',
   'link_header.c',
   'markup.c',
+  'nested.c',
   'oddity.c',
   'paging_hints.c',
   'record_output.c',

@@ -134,3 +134,10 @@ int64_t evidence_of_weak_key(const struct table *table, const struct round_state
                ? lost
                : 0;
 }
+
+bool evidence_where_takes_too_many(const struct table *table, const struct promotion_counts *counts,
+                                   int64_t deletions)
+{
+    return !table->allow_shrink && deletions > FEW_ROWS &&
+           deletions * 2 > counts->before + counts->inserted;
+}

@@ -92,3 +92,8 @@ enum column_verdict evidence_of_column(const struct unmatched_column *column, in
 /* How many records the round has lost because its key does not tell them apart. 0 unless they are
  * too many to accept. */
 int64_t evidence_of_weak_key(const struct table *table, const struct round_state *round);
+
+/* Whether "where" would delete so many rows that a change in the source, such as a renamed field,
+ * is the likelier cause. */
+bool evidence_where_takes_too_many(const struct table *table, const struct promotion_counts *counts,
+                                   int64_t deletions);

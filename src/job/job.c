@@ -18,32 +18,46 @@ static bool is_named_after(const char *name, const char *other, const char *suff
     return strncasecmp(name, other, length) == 0 && strcasecmp(name + length, suffix) == 0;
 }
 
-static bool check_table_name(struct loader *loader, const struct value *tables,
-                             const struct value *own)
+/* The table after this one in the file, be it a child; NULL after the last. */
+static const struct table *next_table(const struct pawl_job *job, const struct table *table)
 {
-    const char *name = own->name.data;
+    const struct table *root = table_root(table);
+    const struct table *below = table_next_below(root, table);
+
+    if (below)
+        return below;
+    return root + 1 < job->tables + job->table_count ? root + 1 : NULL;
+}
+
+static bool check_table_name(struct loader *loader, const struct pawl_job *job,
+                             const struct table *table)
+{
+    const struct value *own = table->source;
+    const char *name = table->name;
+    bool is_earlier = true;
 
     if (!name[0])
         return loader_fail(loader, own, "a table needs a name");
     if (strncasecmp(name, "_pawl", 5) == 0 || strncasecmp(name, "sqlite_", 7) == 0)
         return loader_fail(loader, own,
                            "names that start with _pawl or sqlite_ are reserved; choose another");
-    VALUE_FOR_EACH(other, tables) {
-        if (other->source.data < own->source.data && is_named_after(name, other->name.data, ""))
-            return loader_fail(loader, own,
-                               "collides with the table \"%s\", since SQLite ignores letter case; "
-                               "choose another name",
-                               other->name.data);
-        if (is_named_after(name, other->name.data, "_staging") ||
-            is_named_after(name, other->name.data, "_history"))
+    for (const struct table *other = job->tables; other; other = next_table(job, other)) {
+        is_earlier &= other != table;
+        if (is_earlier && is_named_after(name, other->name, ""))
+            return loader_fail(
+                loader, own, "collides with the table \"%s\"%s; choose another name", other->name,
+                strcmp(name, other->name) == 0 ? ", since a child is a table like any other"
+                                               : ", since SQLite ignores letter case");
+        if (is_named_after(name, other->name, "_staging") ||
+            is_named_after(name, other->name, "_history"))
             return loader_fail(loader, own,
                                "pawl needs this name for the table \"%s\"; choose another",
-                               other->name.data);
+                               other->name);
     }
     return true;
 }
 
-/* A child table with only_changed finds the changed rows of its parent by their _round. */
+/* A table with only_changed finds the changed rows of its parent by their _round. */
 static void index_by_round(struct arena *arena, struct table *table)
 {
     static const char *const round[] = {"_round"};
@@ -58,27 +72,25 @@ static void index_by_round(struct arena *arena, struct table *table)
     table->indexes = indexes;
 }
 
-static bool link_parent(struct loader *loader, struct table *tables, size_t index)
+static bool link_parent(struct loader *loader, const struct pawl_job *job,
+                        const struct table *table)
 {
-    struct for_each *for_each = (struct for_each *)tables[index].for_each;
+    struct for_each *for_each = (struct for_each *)table->for_each;
     const struct value *value = setting_given(value_member(loader->merged, "for_each"), "table");
     struct spelling spelling = {.wanted = for_each->table};
-    size_t position = 0;
 
-    VALUE_FOR_EACH(other, value_member(loader->root, "tables")) {
-        spelling_offer(&spelling, other->name.data);
-        if (strcasecmp(other->name.data, for_each->table) != 0) {
-            position++;
+    for (const struct table *other = job->tables; other; other = next_table(job, other)) {
+        spelling_offer(&spelling, other->name);
+        if (strcasecmp(other->name, for_each->table) != 0)
             continue;
-        }
-        if (position >= index)
+        if (table_root(other) >= table)
             return loader_fail(loader, value,
                                "tables run in the file's order, so \"%s\" must be another table "
                                "that comes earlier",
-                               other->name.data);
-        for_each->table = other->name.data;
+                               other->name);
+        for_each->table = other->name;
         if (for_each->only_changed)
-            index_by_round(loader->arena, &tables[position]);
+            index_by_round(loader->arena, (struct table *)other);
         return true;
     }
     return !for_each->only_changed ||
@@ -112,6 +124,7 @@ static bool read_tables(struct loader *loader, const struct value *value, void *
     struct pawl_job *job = field;
     struct table *tables = ARENA_NEW(loader->arena, struct table, value_count(value));
     uint64_t *identities = ARENA_NEW(loader->arena, uint64_t, value_count(value));
+    struct loader *inner = ARENA_NEW(loader->arena, struct loader, value_count(value));
 
     if (value->type != VALUE_OBJECT || !value->child)
         return loader_fail(loader, value,
@@ -120,13 +133,18 @@ static bool read_tables(struct loader *loader, const struct value *value, void *
     VALUE_FOR_EACH(own, value) {
         size_t index = job->table_count++;
         struct table *table = &tables[index];
-        struct loader inner = *loader;
 
-        if (!check_table_name(loader, value, own) || !read_table(&inner, own, table) ||
-            (table->for_each && table->for_each->table && !link_parent(&inner, tables, index)))
+        inner[index] = *loader;
+        if (!read_table(&inner[index], own, table))
             return false;
-        identities[index] = auth_identity(&inner, &table->transport);
+        identities[index] = auth_identity(&inner[index], &table->transport);
         share_auth(tables, identities, index);
+    }
+    for (const struct table *table = tables; table; table = next_table(job, table)) {
+        if (!check_table_name(loader, job, table) ||
+            (table->for_each && table->for_each->table &&
+             !link_parent(&inner[table - tables], job, table)))
+            return false;
     }
     return true;
 }
@@ -224,15 +242,30 @@ void pawl_job_free(struct pawl_job *job)
     free(job);
 }
 
+const struct table *job_find_table(const struct pawl_job *job, const char *name)
+{
+    const struct table *table = job->tables;
+
+    while (table && strcasecmp(table->name, name) != 0)
+        table = next_table(job, table);
+    return table;
+}
+
 const struct table *job_table(const struct pawl_job *job, const char *name, struct error *err)
 {
+    const struct table *table = job_find_table(job, name);
     struct spelling spelling = {.wanted = name};
 
-    for (size_t i = 0; i < job->table_count; i++) {
-        if (strcasecmp(job->tables[i].name, name) == 0)
-            return &job->tables[i];
-        spelling_offer(&spelling, job->tables[i].name);
+    if (table && !table->parent)
+        return table;
+    if (table) {
+        error_format(err, PAWL_USAGE,
+                     "\"%s\" is a child table, which is collected with \"%s\"; name that one", name,
+                     table_root(table)->name);
+        return NULL;
     }
+    for (size_t i = 0; i < job->table_count; i++)
+        spelling_offer(&spelling, job->tables[i].name);
     error_format(err, PAWL_USAGE, "%s has no table \"%s\"; did you mean \"%s\"?", job->path, name,
                  spelling.best);
     return NULL;

@@ -97,11 +97,23 @@ struct decoding {
     bool header_row; /* "fields": "header", which is the default for CSV */
 };
 
-/* Has a selector or a template. */
+/* Has a selector or a template, or in a child table neither if pawl fills it. */
 struct column {
     const char *name;
     const struct selector *selector;
     const struct template *template;
+};
+
+/* Leads from a record to a member inside it. Its last step is a name. */
+struct field_path {
+    const struct step *steps;
+    size_t count;
+    bool is_list; /* of a child table */
+};
+
+struct field_paths {
+    const struct field_path *paths; /* the longest first */
+    size_t count;
 };
 
 /* Paging */
@@ -168,6 +180,20 @@ struct table {
         *indexes; /* with ["_round"] added if another table reads it by only_changed */
     size_t index_count;
 
+    const struct condition *where;
+    struct field_paths drop; /* with the lists of its children */
+    struct field_paths flatten;
+
+    /* The last child_count of columns hold a hash of each child's list. A child has only the
+     * settings that shape rows. Its key starts with inherited_count columns, which hold its
+     * parent's. The table with no parent is the root, whose rounds fill all the others. */
+    const struct table *parent, *children;
+    size_t child_count, inherited_count, position_column;
+    bool keyed_by_position;
+    size_t descendant_count;    /* of a root */
+    size_t descendant_number;   /* of a child, in the order of TABLE_FOR_EACH_BELOW */
+    const struct value *source; /* its object in the job file; only while that is read */
+
     struct paging paging;
     const struct condition *deleted;
     const struct incremental *incremental;
@@ -194,8 +220,8 @@ struct table {
 
 struct pawl_job {
     const char *path;
-    const char *database; /* resolved */
-    const struct table *tables;
+    const char *database;       /* resolved */
+    const struct table *tables; /* without their children */
     size_t table_count;
     struct arena arena;
 };
@@ -211,6 +237,27 @@ MUST_USE struct pawl_job *job_parse(const char *path, struct text text, struct e
 /* NULL on failure: PAWL_USAGE, naming the nearest table. */
 MUST_USE const struct table *job_table(const struct pawl_job *job, const char *name,
                                        struct error *err);
+
+/* The table of that name, be it a child; NULL if the job has none. */
+const struct table *job_find_table(const struct pawl_job *job, const char *name);
+
+/* The table whose rounds fill this one, which is itself unless it is a child. */
+const struct table *table_root(const struct table *table);
+
+/* Visits the descendants of top, each before its own children. */
+#define TABLE_FOR_EACH_BELOW(each, top) \
+    for (const struct table *(each) = table_next_below(top, top); (each); \
+         (each) = table_next_below(top, each))
+const struct table *table_next_below(const struct table *top, const struct table *table);
+
+/* Whether "drop", "flatten" or "children" takes away the field, or a part of it. */
+bool table_reshapes_field(const struct table *table, const char *name);
+
+/* Whether a record can stand for the deletion of its row. */
+static inline bool table_has_deletions(const struct table *table)
+{
+    return table->deleted || (table->where && !table->parent);
+}
 
 /* The placeholders that the table's request and paging use, as flags. */
 unsigned table_request_uses(const struct table *table);

@@ -104,7 +104,7 @@ static bool fail_unknown_setting(struct loader *loader, const struct value *memb
     for (size_t i = 0; setting_at(settings, i, &setting); i++) {
         spelling_offer(&spelling, setting.name);
         if (setting.members && setting.members != condition_settings &&
-            setting_find(setting.members, name))
+            setting.members != settings && setting_find(setting.members, name))
             add_quoted(&owners, " or ", setting.name);
     }
 

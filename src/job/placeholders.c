@@ -194,9 +194,11 @@ bool finish_placeholders(struct loader *loader, struct table *table)
         !check(&checker, table->transport.proxy, &in_proxy) ||
         (table->transport.auth && !check_auth(&checker, table->transport.auth)))
         return false;
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!check(&checker, table->columns[i].template, &in_columns))
-            return false;
+    for (const struct table *each = table; each; each = table_next_below(table, each)) {
+        for (size_t i = 0; i < each->column_count; i++) {
+            if (!check(&checker, each->columns[i].template, &in_columns))
+                return false;
+        }
     }
     if (for_each && !(table_request_uses(table) & PLACEHOLDER_EACH))
         return loader_fail(loader, setting_given(loader->merged, "for_each"),

@@ -65,6 +65,29 @@ static bool read_on_bad_record(struct loader *loader, const struct value *value,
     return valid;
 }
 
+/* What shapes the rows of any table, be it a child. */
+static const struct setting row_settings[] = {
+    {"columns", TAKES_TEMPLATE, DEFINES_DATA, .read = read_columns, .default_value = "{}"},
+    {"key", TAKES_NAMES, DEFINES_KEY, .read = read_key},
+    {"only_columns", TAKES_FLAG, DEFINES_DATA, TABLE(only_columns), .default_value = "false"},
+    {"indexes", TAKES_OTHER, DEFINES_NOTHING, .read = read_indexes},
+    {"raw", TAKES_FLAG, DEFINES_DATA, TABLE(raw), .default_value = "false"},
+    {"where", TAKES_RECORD_CONDITION, DEFINES_DATA, TABLE(where), .members = condition_settings},
+    {"drop", TAKES_NAMES, DEFINES_DATA, TABLE(drop), .read = read_drop},
+    {"flatten", TAKES_NAMES, DEFINES_DATA, TABLE(flatten), .read = read_flatten},
+    {"children", TAKES_NAMED_OBJECTS, DEFINES_DATA, .read = read_nothing,
+     .members = child_settings},
+    {0},
+};
+
+const struct setting child_settings[] = {
+    {"records", TAKES_RECORD_SELECTOR, DEFINES_DATA, TABLE(decoding.records)},
+    {"fields", TAKES_NAMES, DEFINES_DATA, TABLE(decoding), .read = read_fields},
+    ALL_OF(row_settings, 0),
+    {"description", TAKES_STRING, DEFINES_NOTHING, .read = read_nothing},
+    {0},
+};
+
 /* The order matters: selectors are checked against "format", and "key" can name one of "fields" or
  * "columns". */
 const struct setting record_settings[] = {
@@ -78,11 +101,7 @@ const struct setting record_settings[] = {
      .members = condition_settings, .default_value = "false"},
     {"fields", TAKES_NAMES, DEFINES_DATA, TABLE(decoding), .read = read_fields, WORDS("header"),
      DEFAULT_CASES({"format", "csv", "header"})},
-    {"columns", TAKES_TEMPLATE, DEFINES_DATA, .read = read_columns, .default_value = "{}"},
-    {"key", TAKES_NAMES, DEFINES_KEY, .read = read_key},
-    {"only_columns", TAKES_FLAG, DEFINES_DATA, TABLE(only_columns), .default_value = "false"},
-    {"indexes", TAKES_OTHER, DEFINES_NOTHING, .read = read_indexes},
-    {"raw", TAKES_FLAG, DEFINES_DATA, TABLE(raw), .default_value = "false"},
+    ALL_OF(row_settings, 0),
     {"on_bad_record", TAKES_WORD, DEFINES_NOTHING, TABLE(reject_bad_records),
      .read = read_on_bad_record, .words = bad_record_words, .default_value = "fail"},
     {0},
@@ -147,6 +166,11 @@ bool finish_records(struct loader *loader, const struct table *table)
         return loader_fail(loader, loader->own,
                            "needs \"key\": the field that tells one record from another, such as "
                            "\"id\", or \"_hash\" to go by content");
+    return check_stored_columns(loader, table);
+}
+
+bool check_stored_columns(struct loader *loader, const struct table *table)
+{
     if (table->only_columns && table->column_count == 0)
         return loader_fail(loader, setting_given(loader->merged, "only_columns"),
                            "leaves nothing to store; add \"columns\"");

@@ -31,6 +31,17 @@ MUST_USE bool finish_transport(struct loader *loader, const struct table *table)
 MUST_USE bool finish_paging(struct loader *loader, struct table *table);
 MUST_USE bool finish_rounds(struct loader *loader, const struct table *table);
 
+/* Checks "only_columns" against "columns" and "indexes". */
+MUST_USE bool check_stored_columns(struct loader *loader, const struct table *table);
+
+/* Reads "children", at every level, once the table's own key and columns are known. */
+MUST_USE bool finish_children(struct loader *loader, struct table *table);
+
+reader read_drop, read_flatten; /* struct field_paths */
+
+/* Adds the list that records selects to what the table drops, if a plain path leads to it. */
+void drop_list(struct arena *arena, struct table *table, const struct selector *records);
+
 /* Both take the whole table as their field. */
 reader read_columns, read_key;
 

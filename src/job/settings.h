@@ -106,8 +106,8 @@ struct setting {
         .members = (list), .offset = (list_offset) \
     }
 
-/* What may stand at the top of a job file, and in one of its tables. */
-extern const struct setting job_settings[], table_settings[];
+/* What may stand at the top of a job file, in one of its tables, and in a child table. */
+extern const struct setting job_settings[], table_settings[], child_settings[];
 
 /* Copies entry number index of the list, with ALL_OF spelled out. False past the last. */
 MUST_USE bool setting_at(const struct setting *settings, size_t index, struct setting *setting);

@@ -88,10 +88,11 @@ bool read_table(struct loader *loader, const struct value *own, struct table *ta
     if (!read_members(loader, loader->merged, table_settings, table))
         return false;
     table->name = own->name.data;
+    table->source = own;
     if (!finish_request(loader, loader->merged, &table->request) ||
-        !finish_records(loader, table) || !finish_transport(loader, table) ||
-        !finish_placeholders(loader, table) || !finish_paging(loader, table) ||
-        !finish_rounds(loader, table))
+        !finish_records(loader, table) || !finish_children(loader, table) ||
+        !finish_transport(loader, table) || !finish_placeholders(loader, table) ||
+        !finish_paging(loader, table) || !finish_rounds(loader, table))
         return false;
     fingerprint_table(loader->merged, table);
     return true;

@@ -32,3 +32,13 @@ void destination_add_key_match(const struct destination *destination, const char
         db_format(sql, "%s%s.\"%w\" = pawl_key_part(%s, %d)", i > 0 ? " AND " : "", alias,
                   destination->columns.of[i].name, key, (int)i);
 }
+
+size_t destination_list_field(const struct destination *root, const struct table *descendant)
+{
+    const struct table *table = root->table;
+
+    while (descendant->parent != table)
+        descendant = descendant->parent;
+    return root->fields.first_column + table->column_count - table->child_count +
+           (size_t)(descendant - table->children);
+}

@@ -33,3 +33,6 @@ bool destination_has_owners(const struct destination *destination);
 /* Adds SQL which says that the row called alias has key, an expression for a key of keys.h. */
 void destination_add_key_match(const struct destination *destination, const char *alias,
                                const char *key, struct buffer *sql);
+
+/* The field of a root that holds the hash of the list in which its descendant's rows lie. */
+size_t destination_list_field(const struct destination *root, const struct table *descendant);

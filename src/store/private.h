@@ -15,6 +15,21 @@ struct store {
     int wal_frames; /* after the last commit */
 };
 
+/* One of the table's descendants, in the order of their numbers. */
+struct child_table {
+    struct destination destination;
+    struct page_builder *builder; /* the engine's thread's */
+
+    /* The writer's. */
+    struct upsert *upsert;
+    sqlite3_stmt *unstage;
+    size_t next_row; /* of the page under way */
+};
+
+#define ROUND_FOR_EACH_CHILD(each, round) \
+    for (struct child_table * (each) = (round)->children; \
+         (each) && (each) < (round)->children + (round)->table->descendant_count; (each)++)
+
 struct store_round {
     struct store *store;
     sqlite3 *db;
@@ -22,9 +37,18 @@ struct store_round {
     int64_t run_id;
     struct statements statements;
     struct destination destination;
+    struct child_table *children;
     struct page_builder *builder; /* the engine's thread fills pages with it */
     struct staging *staging;      /* and the writer stages them with this */
 };
+
+/* That of the round's table, or of one of its descendants. */
+static inline const struct destination *round_destination(const struct store_round *round,
+                                                          const struct table *table)
+{
+    return table->parent ? &round->children[table->descendant_number].destination
+                         : &round->destination;
+}
 
 extern const char *const SCOPE_WORDS[];
 extern const struct member DEBT_MEMBERS[];

@@ -58,9 +58,24 @@ bool checks_before_promotion(struct table_run *run, const struct queue_tally *ta
 
 struct column_check {
     struct table_run *run;
+    const struct table *table; /* the run's, or a descendant */
     int64_t records;
     bool needs_full;
 };
+
+static const char *name_column(const struct column_check *check,
+                               const struct unmatched_column *column)
+{
+    const struct table *table = check->table;
+    struct arena *arena = &check->run->arena;
+
+    for (size_t i = 0; i < table->child_count; i++) {
+        if (column->selector == table->children[i].decoding.records)
+            return arena_printf(arena, "the list of the child table %s", table->children[i].name);
+    }
+    return arena_printf(arena, "the column \"%s\"%s%s", column->name, table->parent ? " of " : "",
+                        table->parent ? table->name : "");
+}
 
 static bool check_column(void *context, const struct unmatched_column *column, struct error *err)
 {
@@ -70,26 +85,29 @@ static bool check_column(void *context, const struct unmatched_column *column, s
     bool is_full = run->round.scope >= SCOPE_ALL;
 
     /* A patch that lacks a field leaves it as it is. */
-    if (run->table->mode == MODE_PATCH && verdict != COLUMN_NEVER_MATCHED)
+    if (check->table->mode == MODE_PATCH && verdict != COLUMN_NEVER_MATCHED)
         return true;
     if (!column->selector) {
-        if (verdict == COLUMN_LOST)
+        if (verdict == COLUMN_LOST && !table_reshapes_field(check->table, column->name))
             table_run_warn(run, "no record has the field \"%s\" any more, which most rows had",
                            column->name);
         return true;
     }
+
+    const char *name = name_column(check, column);
+
     if (verdict == COLUMN_LOST && !run->may_shrink)
         return error_set(err, PAWL_BAD_DATA,
-                         "the column \"%s\" (%s) matches nothing any more, though most rows have a "
-                         "value for it. Nothing was promoted. Correct it in \"columns\", or if the "
+                         "%s (%s) matches nothing any more, though most rows have a "
+                         "value for it. Nothing was promoted. Correct it in the job, or if the "
                          "values are really gone, run once with --allow-shrink",
-                         column->name, column->selector->source);
+                         name, column->selector->source);
     if (verdict == COLUMN_SUSPECT && run->round.scope == SCOPE_CHANGES && !run->may_shrink) {
-        table_run_say(run, "the column \"%s\" (%s) matches nothing in the few records that changed",
-                      column->name, column->selector->source);
+        table_run_say(run, "%s (%s) matches nothing in the few records that changed", name,
+                      column->selector->source);
         check->needs_full = true;
     } else if (verdict == COLUMN_SUSPECT || (verdict == COLUMN_NEVER_MATCHED && is_full)) {
-        table_run_warn(run, "the column \"%s\" (%s) matches nothing in any record%s", column->name,
+        table_run_warn(run, "%s (%s) matches nothing in any record%s", column->name,
                        column->selector->source,
                        verdict == COLUMN_NEVER_MATCHED ? ". Check its selector"
                                                        : ", though most rows have a value");
@@ -100,12 +118,19 @@ static bool check_column(void *context, const struct unmatched_column *column, s
 bool checks_of_columns(struct table_run *run, struct promotion *promotion, bool *needs_full,
                        struct error *err)
 {
-    const struct promotion_counts *counts = promotion_counts(promotion);
-    struct column_check check = {run, .records = counts->inserted + counts->updated};
-    bool sound = promotion_visit_unmatched(promotion, check_column, &check, err);
+    struct column_check check = {.run = run};
 
+    for (check.table = run->table; check.table;
+         check.table = table_next_below(run->table, check.table)) {
+        struct promotion *part =
+            check.table->parent ? promotion_of_child(promotion, check.table) : promotion;
+
+        check.records = promotion_counts(part)->inserted + promotion_counts(part)->updated;
+        if (!promotion_visit_unmatched(part, check_column, &check, err))
+            return false;
+    }
     *needs_full = check.needs_full;
-    return sound;
+    return true;
 }
 
 void checks_of_size(struct table_run *run)

@@ -135,14 +135,32 @@ static bool promote_or_walk_again(struct table_run *run, const struct error *sto
     return run->promoted || (listing_begin_round(run, NULL, err) && start_driver(run, err));
 }
 
+struct sample {
+    const struct context *context;
+    const struct table *table;
+};
+
 static bool show_row(void *pointer, struct text name, const struct value *row, struct error *err)
 {
-    const struct context *context = pointer;
+    const struct sample *sample = pointer;
+    const struct context *context = sample->context;
     AUTO(buffer_done) struct buffer line = {0};
 
     (void)row, (void)err;
     conceal_line(context->secrets, name, &line);
-    context->preview->on_row(context->preview->context, line.data);
+    context->preview->on_row(context->preview->context,
+                             sample->table->parent ? sample->table->name : NULL, line.data);
+    return true;
+}
+
+static bool show_rows(struct table_run *run, struct error *err)
+{
+    for (const struct table *table = run->table; table;
+         table = table_next_below(run->table, table)) {
+        if (!item_source_sample(run->stored, table, PREVIEW_ROWS, show_row,
+                                &(struct sample){run->context, table}, err))
+            return false;
+    }
     return true;
 }
 
@@ -155,8 +173,7 @@ static bool show_preview(struct table_run *run, const struct error *stop, struct
 
     context->pages_left = PREVIEW_PAGES;
     *err = walked ? run->first_failure : *stop;
-    return err->status == PAWL_OK && promote_round(run, err) &&
-           item_source_sample(run->stored, PREVIEW_ROWS, show_row, context, err);
+    return err->status == PAWL_OK && promote_round(run, err) && show_rows(run, err);
 }
 
 bool collect_begin(struct table_run *run, struct error *err)

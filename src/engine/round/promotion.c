@@ -41,6 +41,19 @@ static bool read_everything(const struct promoter *promoter)
     return promoter->run->round.scope >= SCOPE_ALL && promoter->tally.partial == 0;
 }
 
+static void report_children(struct table_run *run, struct promotion *promotion)
+{
+    TABLE_FOR_EACH_BELOW(child, run->table) {
+        const struct promotion_counts *rows =
+            promotion_counts(promotion_of_child(promotion, child));
+
+        if (rows->inserted + rows->updated + rows->deleted > 0)
+            table_run_say(run, "its child table %s: %lld inserted, %lld updated, %lld deleted",
+                          child->name, (long long)rows->inserted, (long long)rows->updated,
+                          (long long)rows->deleted);
+    }
+}
+
 static bool commit(struct promoter *promoter, struct promotion *promotion, struct error *err)
 {
     struct table_run *run = promoter->run;
@@ -58,10 +71,38 @@ static bool commit(struct promoter *promoter, struct promotion *promotion, struc
     if (!ledger_count(run->stored, &counts.owed, err) ||
         !promotion_commit(promotion, &record, &counts, err))
         return false;
+    report_children(run, promotion);
     promoter->counts = *rows;
     run->counts = counts;
     run->promoted = true;
     return true;
+}
+
+/* The debt brings those records again, though the watermark moves past them. */
+static bool check_where(struct promoter *promoter, struct promotion *promotion, struct error *err)
+{
+    struct table_run *run = promoter->run;
+    int64_t deletions = 0;
+
+    if (!run->table->where || run->may_shrink)
+        return true;
+    if (!promotion_count_deletions(promotion, &deletions, err))
+        return false;
+    if (!evidence_where_takes_too_many(run->table, promotion_counts(promotion), deletions))
+        return true;
+    promoter->over_half = true;
+    promotion_hold_deletions(promotion, deletions);
+    return debts_owe(run,
+                     (struct debt){
+                         .item = "",
+                         .reason = DEBT_HELD,
+                         .rounds = 1,
+                         .exit_code = PAWL_BAD_DATA,
+                         .error = "over half of the rows no longer meet \"where\"; deleting them "
+                                  "needs --allow-shrink",
+                         .scope = SCOPE_ALL,
+                     },
+                     err);
 }
 
 static bool attempt(struct promoter *promoter, enum apply_way way, struct error *err)
@@ -82,6 +123,7 @@ static bool attempt(struct promoter *promoter, enum apply_way way, struct error 
         return true;
     if ((run->table->mode == MODE_REPLACE &&
          !deletions_decide(run, promotion, limit, &promoter->over_half, err)) ||
+        !check_where(promoter, promotion, err) ||
         !bookkeeping_update(run, promoter->access_is_lost, err))
         return false;
     if (promotion_apply(promotion, way, err))

@@ -26,8 +26,8 @@ static void note_read(void *context, const char *name)
 {
     struct reader *reader = context;
     struct schedule *schedule = reader->schedule;
-    struct error unknown;
-    const struct table *table = job_table(reader->job, name, &unknown);
+    const struct table *named = job_find_table(reader->job, name);
+    const struct table *table = named ? table_root(named) : NULL;
 
     reader->entry->follows_all |= !table;
     for (struct entry *other = schedule->entries; other < schedule->entries + schedule->count;

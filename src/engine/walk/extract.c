@@ -103,7 +103,7 @@ static void note_watermark(struct extractor *extractor, const struct piped_row *
     extracted->last = piped->watermark;
     if (watermark_compare(incremental, &piped->watermark, &extracted->greatest) > 0) {
         extracted->greatest = piped->watermark;
-        extracted->greatest_key = piped->row.deleted ? 0 : key;
+        extracted->greatest_key = piped->row.deleted || !piped->row.has_key ? 0 : key;
     }
 }
 
@@ -116,7 +116,7 @@ static bool add_record(struct extractor *extractor, const struct record *record,
 
     if (!pipeline_take(&extractor->pipeline, record, &piped, err))
         return false;
-    if (extractor->checks && !piped.row.rejected && !piped.row.deleted) {
+    if (extractor->checks && piped.row.has_key && !piped.row.rejected && !piped.row.deleted) {
         piped.row.looks_like_error = is_only_an_error(table, record);
         piped.row.compare = extractor->names_item || piped.row.looks_like_error;
     }

@@ -2,13 +2,14 @@
 
 #include "base/json.h"
 #include "base/spelling.h"
+#include "engine/walk/lists.h"
+#include "engine/walk/reshape.h"
 
 #include <strings.h>
 
-bool pipeline_init(struct pipeline *pipeline, struct page_request *page, struct error *err)
+static bool init_for(struct pipeline *pipeline, struct page_request *page,
+                     const struct table *table, struct error *err)
 {
-    const struct table *table = page->run->table;
-
     *pipeline = (struct pipeline){
         page, table, .columns = ARENA_NEW(&page->arena, const struct value *, table->column_count)};
     for (size_t i = 0; i < table->column_count; i++) {
@@ -16,11 +17,24 @@ bool pipeline_init(struct pipeline *pipeline, struct page_request *page, struct 
                            &pipeline->columns[i], err))
             return false;
     }
+    if (table->child_count > 0)
+        pipeline->children = ARENA_NEW(&page->arena, struct pipeline, table->child_count);
+    for (size_t i = 0; i < table->child_count; i++) {
+        if (!init_for(&pipeline->children[i], page, &table->children[i], err))
+            return false;
+    }
     return true;
+}
+
+bool pipeline_init(struct pipeline *pipeline, struct page_request *page, struct error *err)
+{
+    return init_for(pipeline, page, page->run->table, err);
 }
 
 void pipeline_done(struct pipeline *pipeline)
 {
+    for (size_t i = 0; pipeline->children && i < pipeline->table->child_count; i++)
+        pipeline_done(&pipeline->children[i]);
     arena_done(&pipeline->arena);
 }
 
@@ -36,7 +50,10 @@ static void select_columns(struct pipeline *pipeline, const struct record *recor
 {
     const struct table *table = pipeline->table;
 
-    for (size_t i = 0; i < table->column_count; i++) {
+    if (table->parent)
+        pipeline->columns[table->position_column] =
+            value_integer(&pipeline->arena, pipeline->position);
+    for (size_t i = 0; i < table->column_count - table->child_count; i++) {
         const struct selector *selector = table->columns[i].selector;
 
         if (!selector)
@@ -80,12 +97,14 @@ static const struct column *find_missing_key(const struct pipeline *pipeline)
     const struct table *table = pipeline->table;
     size_t blanks = 0;
 
-    for (size_t i = 0; i < table->key_count; i++) {
+    for (size_t i = table->inherited_count; i < table->key_count; i++) {
         if (!pipeline->columns[i] || pipeline->columns[i]->type == VALUE_NULL)
             return &table->columns[i];
         blanks += value_is_blank(pipeline->columns[i]);
     }
-    return blanks > 0 && blanks == table->key_count ? &table->columns[0] : NULL;
+    return blanks > 0 && blanks == table->key_count - table->inherited_count
+               ? &table->columns[table->inherited_count]
+               : NULL;
 }
 
 static bool refuse(struct pipeline *pipeline, const struct record *record, const char *reason,
@@ -105,14 +124,35 @@ static bool refuse(struct pipeline *pipeline, const struct record *record, const
                      quote(pipeline, record->whole), advice);
 }
 
-bool pipeline_take(struct pipeline *pipeline, const struct record *record, struct piped_row *piped,
+/* A patch that lacks what the condition looks at says nothing on it. */
+static void apply_where(struct pipeline *pipeline, const struct record *record,
+                        struct page_record *row)
+{
+    const struct table *table = pipeline->table;
+    const struct selector *path = table->where->path;
+
+    row->needs_row = table->mode == MODE_PATCH && table->key_count > 0 && row->has_key && path &&
+                     !record_select(record, path, &pipeline->arena) &&
+                     !record_meets_null(record, path, &pipeline->arena);
+    row->left_out = !record_holds(record, table->where, &pipeline->arena);
+    row->needs_row &= row->left_out;
+    row->left_out &= !row->needs_row;
+    if (row->left_out)
+        row->rejected = NULL;
+}
+
+bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct piped_row *piped,
                    struct error *err)
 {
     const struct table *table = pipeline->table;
     struct page_record *row = &piped->row;
 
     arena_clear(&pipeline->arena);
-    *row = (struct page_record){pipeline->columns, record->fields, .whole = record->whole};
+
+    const struct record *record = reshape_for_selectors(table, sent, &pipeline->arena);
+
+    *row = (struct page_record){.columns = pipeline->columns};
+    reshape_row(table, pipeline->page->run->stored, sent, row, &pipeline->arena);
     piped->watermark.set = piped->lacks_field = false;
     select_columns(pipeline, record);
 
@@ -123,10 +163,19 @@ bool pipeline_take(struct pipeline *pipeline, const struct record *record, struc
         row->deleted = table->deleted && record_holds(record, table->deleted, &pipeline->arena);
         row->rejected = convert_watermark(pipeline, record, piped);
     } else {
+        if (table->where && !record->flaw)
+            (void)convert_watermark(pipeline, record, piped);
         row->rejected =
             missing ? arena_printf(&pipeline->arena, "no value for the key \"%s\"", missing->name)
                     : record->flaw;
     }
-    return !row->rejected || table->reject_bad_records ||
-           refuse(pipeline, record, row->rejected, missing, err);
+    if (table->where && !record->flaw && !row->deleted)
+        apply_where(pipeline, record, row);
+    if (row->rejected && !table->reject_bad_records)
+        return refuse(pipeline, record, row->rejected, missing, err);
+    if (!row->rejected && table->child_count > 0 && !lists_take(pipeline, sent, row, err))
+        return false;
+    if (row->rejected)
+        row->whole = reshape_rejected(table, sent, &pipeline->arena);
+    return true;
 }

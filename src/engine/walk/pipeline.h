@@ -2,7 +2,8 @@
  *
  *   select   each of the job's columns takes its value from the record, or from a template
  *   convert  values are read as what the job says they are, such as the time in incremental.field
- *   check    a record that lacks its key, or has a value that did not convert, is a bad one
+ *   check    a record that lacks its key, or has a value that did not convert, is a bad one, unless
+ *            "where" leaves it out. One that is kept is reshaped, and its lists become child rows
  *
  * Whatever shapes a row belongs in one of these, and nowhere else. */
 #pragma once
@@ -17,6 +18,8 @@ struct pipeline {
     const struct table *table;
     const struct value **columns; /* those from templates are filled once */
     struct arena arena;           /* for one record */
+    struct pipeline *children;    /* one for each of the table's */
+    int64_t position;             /* of a child's record in its list */
 };
 
 /* Call pipeline_done even after a failure. */

@@ -10,7 +10,7 @@ static bool rename_staging(struct promotion *promotion, struct error *err)
 {
     const struct destination *destination = promotion->destination;
 
-    return (!destination->table->deleted ||
+    return (!table_has_deletions(destination->table) ||
             db_run(promotion->db, err, "DELETE FROM \"%w\" AS s WHERE " STAGED_DELETION,
                    destination->staging_name)) &&
            db_run(promotion->db, err, "ALTER TABLE \"%w\" RENAME TO \"%w\"",
@@ -20,7 +20,7 @@ static bool rename_staging(struct promotion *promotion, struct error *err)
 static bool count_staged(struct promotion *promotion, struct error *err)
 {
     /* In a first round every row is new, which spares it a scan. */
-    if (!promotion->destination->exists && !promotion->destination->table->deleted) {
+    if (!promotion->destination->exists && !table_has_deletions(promotion->destination->table)) {
         promotion->counts.inserted = promotion->staged;
         return true;
     }
@@ -60,8 +60,7 @@ bool apply_prepare(struct promotion *promotion, struct error *err)
     return (!table->history ||
             ((has_history || tables_check_free(db, destination->history_name, err)) &&
              table_schema_apply(db, destination, destination->history_name, ROLE_HISTORY, err))) &&
-           count_staged(promotion, err) &&
-           db_run(db, err, "CREATE TEMP TABLE _pawl_doomed (id INTEGER PRIMARY KEY)");
+           count_staged(promotion, err);
 }
 
 /* The saved count is off if users have added or removed rows. It is taken again when the round is
@@ -129,18 +128,35 @@ static bool can_swap(struct promotion *promotion, bool *can, struct error *err)
     return true;
 }
 
+#define DELETED_ROWS "FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE " STAGED_DELETION
+
+bool promotion_count_deletions(struct promotion *promotion, int64_t *count, struct error *err)
+{
+    const struct destination *destination = promotion->destination;
+
+    *count = 0;
+    return !destination->exists ||
+           db_integer(promotion->db, count, err, "SELECT count(*) " DELETED_ROWS,
+                      destination->staging_name, destination->table->name,
+                      promotion->same_key.data);
+}
+
+void promotion_hold_deletions(struct promotion *promotion, int64_t count)
+{
+    promotion->holds_deletions = true;
+    promotion->counts.absent += count;
+    promotion->counts.held += count;
+}
+
 static bool doom_deleted_records(struct promotion *promotion, struct error *err)
 {
     const struct destination *destination = promotion->destination;
 
-    return (!destination->table->deleted ||
-            db_run(promotion->db, err,
-                   "INSERT OR IGNORE INTO _pawl_doomed SELECT t._rowid_ FROM \"%w\" s"
-                   " CROSS JOIN \"%w\" t ON %s WHERE " STAGED_DELETION,
-                   destination->staging_name, destination->table->name,
-                   promotion->same_key.data)) &&
-           db_integer(promotion->db, &promotion->counts.deleted, err,
-                      "SELECT count(*) FROM _pawl_doomed");
+    return !destination->exists || !table_has_deletions(destination->table) ||
+           promotion->holds_deletions ||
+           db_run(promotion->db, err,
+                  "INSERT OR IGNORE INTO _pawl_doomed SELECT t._rowid_ " DELETED_ROWS,
+                  destination->staging_name, destination->table->name, promotion->same_key.data);
 }
 
 static bool check_columns_are_ours(struct promotion *promotion, struct error *err)
@@ -159,7 +175,7 @@ static bool check_columns_are_ours(struct promotion *promotion, struct error *er
     return true;
 }
 
-bool promotion_apply(struct promotion *promotion, enum apply_way way, struct error *err)
+bool apply_rows(struct promotion *promotion, enum apply_way way, struct error *err)
 {
     const struct table *table = promotion->destination->table;
     bool swap = false;
@@ -167,11 +183,19 @@ bool promotion_apply(struct promotion *promotion, enum apply_way way, struct err
     /* With no table yet there is nothing of the user's to keep, so staging becomes it. */
     if (!promotion->destination->exists)
         return rename_staging(promotion, err);
-    return check_columns_are_ours(promotion, err) && doom_deleted_records(promotion, err) &&
+    return check_columns_are_ours(promotion, err) &&
+           db_integer(promotion->db, &promotion->counts.deleted, err,
+                      "SELECT count(*) FROM _pawl_doomed") &&
            apply_recount(promotion, promotion->counts.deleted, err) &&
            (table->mode != MODE_REPLACE || claims_forget_doomed(promotion, err)) &&
            (!table->history || save_history(promotion, err)) && can_swap(promotion, &swap, err) &&
            (swap ? db_run(promotion->db, err, "DROP TABLE \"%w\"", table->name) &&
                        rename_staging(promotion, err)
                  : changes_apply(promotion, way, err));
+}
+
+bool promotion_apply(struct promotion *promotion, enum apply_way way, struct error *err)
+{
+    return doom_deleted_records(promotion, err) && children_find_lost(promotion, err) &&
+           apply_rows(promotion, way, err) && children_apply(promotion, way, err);
 }

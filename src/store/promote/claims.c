@@ -193,7 +193,7 @@ bool claims_forget_doomed(struct promotion *promotion, struct error *err)
     AUTO(buffer_done) struct buffer key = {0};
 
     columns_add_keys(destination, "t.\"%w\"", ", ", &key);
-    return !destination->table->deleted ||
+    return !table_has_deletions(destination->table) ||
            db_run(promotion->db, err,
                   "DELETE FROM _pawl_claims WHERE table_name = %Q AND key IN"
                   " (SELECT pawl_key(%s) FROM \"%w\" t WHERE t._rowid_ IN _pawl_doomed)",

@@ -25,7 +25,8 @@ struct promotion *promotion_begin(struct store_round *round, struct error *err)
                     "SELECT rows FROM _pawl_tables WHERE name = %Q", name) ||
         !db_integer(round->db, &promotion->staged, err,
                     "SELECT staged FROM _pawl_rounds WHERE table_name = %Q", name) ||
-        !apply_prepare(promotion, err) ||
+        !db_run(round->db, err, "CREATE TEMP TABLE _pawl_doomed (id INTEGER PRIMARY KEY)") ||
+        !apply_prepare(promotion, err) || !children_prepare(promotion, err) ||
         (round->table->mode == MODE_REPLACE && !claims_prepare(promotion, err)))
         return NULL;
     return TAKE(promotion);
@@ -38,6 +39,9 @@ void promotion_free(struct promotion *promotion)
     store_set_interruptible(promotion->round->store, false);
     txn_rollback_if_open(&promotion->txn);
     (void)!db_run(promotion->db, &harmless, "PRAGMA synchronous = NORMAL");
+    for (size_t i = 0; i < promotion->child_count; i++)
+        buffer_done(&promotion->children[i].same_key);
+    free(promotion->children);
     buffer_done(&promotion->same_key);
     free(promotion);
 }
@@ -54,13 +58,38 @@ bool promotion_was_refused(const struct promotion *promotion)
 
 static bool note_columns(struct promotion *promotion, struct error *err)
 {
-    return statements_run(&promotion->round->statements,
-                          "UPDATE _pawl_columns SET kinds = kinds | (staged_kinds & ~?2)"
-                          " WHERE table_name = ?1 AND staged_kinds",
-                          PARAMETERS(INTEGER(KIND_SEEN)), err) &&
-           statements_run(&promotion->round->statements,
-                          "UPDATE _pawl_tables SET has_history = has_history OR ?2 WHERE name = ?1",
-                          PARAMETERS(INTEGER(promotion->round->table->history)), err);
+    const struct table *table = promotion->destination->table;
+
+    for (size_t i = 0; i < promotion->child_count; i++) {
+        if (!note_columns(&promotion->children[i], err))
+            return false;
+    }
+    return db_run(promotion->db, err,
+                  "UPDATE _pawl_columns SET kinds = kinds | (staged_kinds & ~%d)"
+                  " WHERE table_name = %Q AND staged_kinds;"
+                  "UPDATE _pawl_tables SET has_history = has_history OR %d WHERE name = %Q",
+                  KIND_SEEN, table->name, table->history, table->name);
+}
+
+/* Makes the job's indexes, and records the round, for the table and each of its descendants. */
+static bool note_promoted(struct promotion *promotion, struct error *err)
+{
+    const struct promotion_counts *counts = &promotion->counts;
+    const struct destination *destination = promotion->destination;
+    const struct store_round *round = promotion->round;
+
+    for (size_t i = 0; i < promotion->child_count; i++) {
+        if (!note_promoted(&promotion->children[i], err))
+            return false;
+    }
+    return table_schema_indexes(round->db, destination, round->store->options.log, err) &&
+           db_run(round->db, err,
+                  "UPDATE _pawl_tables SET round = %lld, rows = %lld, promoted_at = %Q,"
+                  " deleted_round = iif(%d, %lld, deleted_round), collected_at ="
+                  " (SELECT started_at FROM _pawl_rounds WHERE table_name = %Q) WHERE name = %Q",
+                  destination->round, counts->before + counts->inserted - counts->deleted,
+                  promotion->now, counts->deleted > 0, destination->round, round->table->name,
+                  destination->table->name);
 }
 
 static bool save_table(struct promotion *promotion, const struct table_record *record,
@@ -75,20 +104,13 @@ static bool save_table(struct promotion *promotion, const struct table_record *r
         MEMBER(struct table_record, requests_since_full),
         {0},
     };
-    const struct promotion_counts *counts = &promotion->counts;
-    struct store_round *round = promotion->round;
 
     return note_columns(promotion, err) &&
-           statements_write(
-               &round->statements,
-               "UPDATE _pawl_tables SET (%s) = (%s), round = ?2, rows = ?3, promoted_at = ?4,"
-               " deleted_round = iif(?5, ?2, deleted_round),"
-               " (parent_round, collected_at, turn) = (SELECT parent_round, started_at, scope"
-               " FROM _pawl_rounds WHERE table_name = ?1) WHERE name = ?1",
-               PARAMETERS(INTEGER(promotion->destination->round),
-                          INTEGER(counts->before + counts->inserted - counts->deleted),
-                          STRING(promotion->now), INTEGER(counts->deleted)),
-               members, record, err);
+           statements_write(&promotion->round->statements,
+                            "UPDATE _pawl_tables SET (%s) = (%s), (parent_round, turn) ="
+                            " (SELECT parent_round, scope FROM _pawl_rounds WHERE table_name = ?1)"
+                            " WHERE name = ?1",
+                            NULL, members, record, err);
 }
 
 static bool finish(struct promotion *promotion, struct error *err)
@@ -114,12 +136,15 @@ bool promotion_commit(struct promotion *promotion, const struct table_record *re
 {
     struct store_round *round = promotion->round;
 
-    if (!table_schema_indexes(round->db, &round->destination, round->store->options.log, err) ||
-        !save_table(promotion, record, err) || !runs_update(round, counts, err) ||
-        !finish(promotion, err))
+    if (!note_promoted(promotion, err) || !save_table(promotion, record, err) ||
+        !runs_update(round, counts, err) || !finish(promotion, err))
         return false;
     round->destination.exists = true;
     round->destination.round++;
+    ROUND_FOR_EACH_CHILD(child, round) {
+        child->destination.exists = true;
+        child->destination.round++;
+    }
     return true;
 }
 

@@ -13,6 +13,9 @@ MUST_USE struct promotion *promotion_begin(struct store_round *round, struct err
 void promotion_free(struct promotion *promotion);
 DEFINE_AUTO(struct promotion, promotion_free)
 
+/* The part of it that is about one of the table's descendants, for promotion_counts and step 1. */
+struct promotion *promotion_of_child(struct promotion *promotion, const struct table *child);
+
 /* Of rows. */
 struct promotion_counts {
     int64_t before; /* in the table */
@@ -69,6 +72,13 @@ enum release {
 typedef bool name_visitor(void *context, const char *name, struct error *err);
 MUST_USE bool promotion_release(struct promotion *promotion, enum release release,
                                 name_visitor *visit, void *context, struct error *err);
+
+/* How many rows the round's records would delete, by "deleted" or by "where". */
+MUST_USE bool promotion_count_deletions(struct promotion *promotion, int64_t *count,
+                                        struct error *err);
+
+/* Keeps those rows as they are, and adds them to absent and held. */
+void promotion_hold_deletions(struct promotion *promotion, int64_t count);
 
 /* 3. The rows. If a user's index or trigger refuses one, try a new promotion in the next way. */
 

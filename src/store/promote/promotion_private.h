@@ -15,12 +15,22 @@ struct promotion {
     struct promotion_counts counts;
     bool recounted;         /* counts.before is from the table itself */
     struct buffer same_key; /* SQL: row t of the table and row s of staging have one key */
-    bool refused;
+    bool refused, holds_deletions;
+    struct promotion *children; /* of each descendant. They share this one's transaction */
+    size_t child_count;
 };
 
-/* apply.c: gives the table, staging and history the round's columns, and counts what is staged. The
- * rows to delete are then listed by rowid in temp._pawl_doomed. */
+/* apply.c: gives the table, staging and history the round's columns, and counts what is staged. */
 MUST_USE bool apply_prepare(struct promotion *promotion, struct error *err);
+
+/* apply.c: deletes the rows that temp._pawl_doomed lists by rowid, and writes those of staging. */
+MUST_USE bool apply_rows(struct promotion *promotion, enum apply_way way, struct error *err);
+
+/* children.c: each goes with a step of the root's. They follow its apply_prepare, the listing of
+ * its rows to delete, and its apply_rows. */
+MUST_USE bool children_prepare(struct promotion *root, struct error *err);
+MUST_USE bool children_find_lost(struct promotion *root, struct error *err);
+MUST_USE bool children_apply(struct promotion *root, enum apply_way way, struct error *err);
 
 /* apply.c: makes counts.before exact if that many rows are about to be deleted, and it is worth a
  * scan. */

@@ -57,6 +57,9 @@ struct table_status {
     struct run_record runs[STATUS_RUNS]; /* the latest first */
     size_t run_count;
     struct run_record last_failure; /* its outcome is NULL if there was none */
+
+    struct table_status *children; /* all its descendants, for the caller to fill in */
+    size_t child_count;
 };
 
 /* Reads pawl's own records only, so the size of the table does not matter. */

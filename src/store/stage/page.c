@@ -3,12 +3,10 @@
 #include "base/instant.h"
 #include "base/memory.h"
 #include "store/private.h"
+#include "store/stage/child_rows.h"
 #include "store/stage/page_builder.h"
 
-enum {
-    SLICE_BYTES = 512 * 1024,
-    MAX_ROW_BYTES = 900 * 1000 * 1000, /* SQLite refuses more than 1 GB */
-};
+enum { SLICE_BYTES = 512 * 1024 };
 
 static const char *copy_into(struct page *page, const char *string)
 {
@@ -21,6 +19,8 @@ static bool send_page(struct store_round *round, struct error *err)
     struct page *page = TAKE(builder->page);
     struct walk_state *walk = &page->walk;
 
+    if (round->children)
+        child_rows_of(page, round->table->descendant_count - 1);
     page->round = round;
     page->fetched_at = instant_now();
     page->repeats_show_moves = builder->repeats_show_moves;
@@ -162,16 +162,56 @@ static bool add_row(struct store_round *round, const struct page_record *record,
     return true;
 }
 
+/* A record that "where" leaves out is built like any other only if it is to be compared: an error
+ * in its place must not delete the row. Its fields are to become no columns. */
+static bool leave_out(struct store_round *round, const struct page_record *record,
+                      struct added_record *added, struct error *err)
+{
+    struct rows *rows = &round->builder->page->rows;
+    size_t keys = record->has_key ? round->destination.fields.key_count : 0;
+    struct page_record stand_in = *record;
+    uint8_t kinds[FIELDS_CAPACITY];
+    bool builds_fields = record->compare || round->table->key_count == 0;
+
+    stand_in.deleted = !record->compare;
+    stand_in.rejected = record->has_key ? NULL : "";
+    if (builds_fields)
+        memcpy(kinds, rows->kinds, sizeof(kinds));
+    if (!add_row(round, &stand_in, added, err))
+        return false;
+    if (builds_fields)
+        memcpy(rows->kinds + keys, kinds + keys, sizeof(kinds) - keys);
+
+    struct row *row = &rows->rows[rows->count - 1];
+
+    if (row->state != ROW_KEPT)
+        row->state = record->has_key ? ROW_DELETED : ROW_LEFT_OUT;
+    return true;
+}
+
+bool page_known_field(const struct store_round *round, size_t index, struct text *name)
+{
+    const struct fields *fields = &round->destination.fields;
+    size_t field = fields->raw + 1 + index;
+
+    if (field < fields->count)
+        *name = fields->list[field].name;
+    return field < fields->count;
+}
+
 bool page_add(struct store_round *round, const struct page_record *record,
               struct added_record *added, struct error *err)
 {
     struct page_builder *builder = round->builder;
 
-    if (!add_row(round, record, added, err))
+    if (!(record->left_out ? leave_out : add_row)(round, record, added, err))
         return false;
-    if (rows_size(&builder->page->rows) < SLICE_BYTES)
+    builder->page->rows.rows[builder->page->rows.count - 1].needs_row = record->needs_row;
+    if (round->table->key_count == 0 && round->children && !record->rejected && record->has_key)
+        child_rows_take_content_key(builder->page, round);
+    if (page_bytes(builder->page) < SLICE_BYTES)
         return true;
-    if (builder->page->rows.texts.length > MAX_ROW_BYTES)
+    if (builder->page->rows.texts.length > PAGE_MAX_ROW_BYTES)
         return error_set(err, PAWL_BAD_DATA, "a record is larger than the limit of 900 MB");
     if (pawl_cancel_requested(round->store->options.cancel))
         return error_set(err, PAWL_PAUSED, "stopped on request");

@@ -11,6 +11,8 @@ struct page_record {
     const struct value *fields, *whole;
     const struct value *version; /* a number: of records with one key, the greatest is kept */
     bool deleted;
+    bool left_out;         /* by "where", so a row with its key is deleted */
+    bool needs_row;        /* a patch that says nothing on "where" is left out if it has no row */
     const char *rejected;  /* the reason, if it is a bad record */
     bool has_key;          /* so a row with that key stays, even if the record is bad */
     bool compare;          /* with its row: see struct added_record */
@@ -36,6 +38,19 @@ void page_begin(struct store_round *round, const struct walk_state *walk, bool r
 /* Copies the record. Fails if the writer has, or on cancellation. */
 MUST_USE bool page_add(struct store_round *round, const struct page_record *record,
                        struct added_record *added, struct error *err);
+
+/* Stands for the key of a record that goes by content, in its children. It is as long as one. */
+#define PAGE_KEY_TO_COME "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+
+enum { PAGE_MAX_ROW_BYTES = 900 * 1000 * 1000 }; /* SQLite refuses more than 1 GB */
+
+/* Copies a record of one of the table's descendants, and gives the hash of its row. It lies inside
+ * the record that page_add gets next, and is staged only if that is new or has changed. */
+MUST_USE bool page_add_child(struct store_round *round, const struct table *table,
+                             const struct page_record *record, uint64_t *hash, struct error *err);
+
+/* The name of each field that records of the table have had, from 0. False past the last. */
+bool page_known_field(const struct store_round *round, size_t index, struct text *name);
 
 /* Queues the page with its walk's state as that is now, and returns once there was room. */
 MUST_USE bool page_save(struct store_round *round, int64_t server_start,

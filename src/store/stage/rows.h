@@ -26,10 +26,12 @@ struct cell {
 };
 
 /* Its first cells are the key. A rejected record has two, the record and the reason. A
- * kept row has only its key, and says that the table's row stays as it is. */
+ * kept row has only its key, and says that the table's row stays as it is. One that is left
+ * out had no key, and only its hash counts. */
 struct row {
-    enum { ROW_PRESENT, ROW_DELETED, ROW_REJECTED, ROW_KEPT } state;
-    uint32_t cell_count;
+    enum { ROW_PRESENT, ROW_DELETED, ROW_REJECTED, ROW_KEPT, ROW_LEFT_OUT } state;
+    uint16_t cell_count;
+    bool needs_row; /* a patch that is left out unless its key has a row already */
     size_t first_cell;
     uint64_t hash;       /* of its cells that are not null, in any order. Stored as _hash */
     uint64_t key_hash;   /* of its key */

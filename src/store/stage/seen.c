@@ -1,6 +1,7 @@
 #include "store/stage/seen.h"
 
 #include "store/keys.h"
+#include "store/stage/child_staging.h"
 #include "store/stage/seen_log.h"
 
 /* sql has the parameters of SEEN_INSERT. */
@@ -69,6 +70,22 @@ bool seen_add(struct seen *seen, const struct page *page, const struct row *row,
 bool seen_finish_page(struct seen *seen, const struct page *page, struct error *err)
 {
     return seen_log_save(page, &seen->entries, err);
+}
+
+/* No key of keys.h holds the byte 0xFE. */
+bool seen_add_keyless(const struct page *page, const struct row *row, bool *new_to_pass,
+                      struct error *err)
+{
+    if (!statements_run(
+            &page->round->statements,
+            "INSERT INTO _pawl_seen VALUES (?1, ?2, CAST(x'FE' || ?4 AS BLOB), ?3, NULL,"
+            " NULL, 0) ON CONFLICT DO UPDATE SET pass = ?3 WHERE pass != ?3",
+            PARAMETERS(INTEGER(page->walk.id), INTEGER(page->walk.pass),
+                       INTEGER((int64_t)row->hash)),
+            err))
+        return false;
+    *new_to_pass = sqlite3_changes(page->round->db) > 0;
+    return true;
 }
 
 #define OWN_ENTRY " WHERE table_name = ?1 AND walk = ?2 AND key = ?5"
@@ -155,10 +172,12 @@ bool seen_unstage(struct store_round *round, int64_t walk, bool disputed, struct
                   " CROSS JOIN \"%w\" s ON %s WHERE mine.table_name = %Q AND mine.walk = %lld"
                   " AND (NOT EXISTS (SELECT 1 FROM " OTHERS ")"
                   " OR (%d AND EXISTS (SELECT 1 FROM " OTHERS DIFFERENT "))));"
-                  "UPDATE _pawl_rounds SET staged = staged - changes() WHERE table_name = %Q;"
-                  "DELETE FROM _pawl_seen WHERE table_name = %Q AND walk = %lld",
+                  "UPDATE _pawl_rounds SET staged = staged - changes() WHERE table_name = %Q",
                   destination->staging_name, destination->staging_name, same_key.data, name, walk,
-                  disputed, name, name, walk);
+                  disputed, name) &&
+           child_staging_withdraw(round, walk, err) &&
+           db_run(round->db, err, "DELETE FROM _pawl_seen WHERE table_name = %Q AND walk = %lld",
+                  name, walk);
 }
 
 bool seen_recount_conflicts(struct store_round *round, struct error *err)

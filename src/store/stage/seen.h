@@ -30,6 +30,10 @@ MUST_USE bool seen_add(struct seen *seen, const struct page *page, const struct 
 /* After the rows of each page or slice. */
 MUST_USE bool seen_finish_page(struct seen *seen, const struct page *page, struct error *err);
 
+/* The same for a record that has no key, by its hash, and whether _pawl_seen is kept or not. */
+MUST_USE bool seen_add_keyless(const struct page *page, const struct row *row, bool *new_to_pass,
+                               struct error *err);
+
 /* The records with a row's key that the round has had already. */
 struct earlier_records {
     bool in_walk, in_pass; /* one came in the same walk, or the same pass of it */

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "store/keys.h"
 #include "store/promote/table_schema.h"
+#include "store/stage/child_staging.h"
 #include "store/stage/seen.h"
-#include "store/stage/upsert.h"
 
 enum { KEY_BYTES_KEPT = 200 };
 
@@ -42,27 +42,39 @@ bool staging_load(struct store_round *round, struct error *err)
 {
     staging_free(round->staging);
     round->staging = memory_zeroed(sizeof(struct staging));
-    return columns_load(round->db, &round->destination, false, err);
+    return columns_load(round->db, &round->destination, false, err) &&
+           child_staging_load(round, err);
 }
 
-static bool make_room(const struct page *page, struct error *err)
+bool staging_make_room(const struct page *page, const uint8_t *kinds,
+                       struct destination *destination, struct upsert **upsert, struct error *err)
 {
-    struct store_round *round = page->round;
-    struct destination *destination = &round->destination;
-    struct staging *staging = round->staging;
+    sqlite3 *db = page->round->db;
     bool repairs = page->walk.scope == SCOPE_REPAIR;
-    bool reshaped = !staging->upsert || upsert_repairs(staging->upsert) != repairs;
+    bool reshaped = !*upsert || upsert_repairs(*upsert) != repairs;
 
-    if (!columns_note(round->db, destination, page->rows.kinds, &reshaped, err))
+    if (!columns_note(db, destination, kinds, &reshaped, err))
         return false;
     if (!reshaped)
         return true;
-    upsert_free_at(&staging->upsert);
-    staging->upsert =
-        table_schema_apply(round->db, destination, destination->staging_name, ROLE_STAGING, err)
-            ? upsert_new(round->db, destination, repairs, err)
-            : NULL;
-    return staging->upsert != NULL;
+    upsert_free_at(upsert);
+    *upsert = table_schema_apply(db, destination, destination->staging_name, ROLE_STAGING, err)
+                  ? upsert_new(db, destination, repairs, err)
+                  : NULL;
+    return *upsert != NULL;
+}
+
+/* A record that "where" has left out, and that has no key, counts by its content. */
+static bool count_left_out(const struct page *page, const struct row *row, struct error *err)
+{
+    struct staging *staging = page->round->staging;
+    bool new_to_pass = false;
+
+    staging->page.keys += page->walk.earlier_keys == 0;
+    if (!seen_add_keyless(page, row, &new_to_pass, err))
+        return false;
+    staging->page.has_new_key |= new_to_pass;
+    return true;
 }
 
 /* It counts toward the total, but is no proof of getting anywhere. */
@@ -118,6 +130,18 @@ static bool stage_again(const struct page *page, const struct row *row, bool new
     return true;
 }
 
+/* An unchanged record has the children that it had, unless a user has edited them. */
+static bool stage_children(const struct page *page, const struct row *row, bool new_to_round,
+                           struct error *err)
+{
+    bool repairs = page->walk.scope == SCOPE_REPAIR && row->state == ROW_PRESENT;
+    enum staged_as staged = upsert_last_staged(page->round->staging->upsert);
+
+    return (new_to_round || child_staging_replace(page, row, err)) &&
+           (staged == STAGED_AS_DELETION || (staged == STAGED_AS_UNCHANGED && !repairs) ||
+            child_staging_add(page, row, err));
+}
+
 static bool stage_row(const struct page *page, const struct row *row, struct error *err)
 {
     struct store_round *round = page->round;
@@ -129,7 +153,8 @@ static bool stage_row(const struct page *page, const struct row *row, struct err
     if (!upsert_row(staging->upsert, row, &new_to_round, err) ||
         (seen_is_kept(page) &&
          !seen_add(&staging->seen, page, row, new_to_round, &new_to_walk, err)) ||
-        (!new_to_round && !stage_again(page, row, new_to_walk, &earlier, err)))
+        (!new_to_round && !stage_again(page, row, new_to_walk, &earlier, err)) ||
+        (round->children && !earlier.newer && !stage_children(page, row, new_to_round, err)))
         return false;
     staging->added.staged += new_to_round;
     staging->page.keys += !earlier.in_walk;
@@ -154,15 +179,16 @@ static bool keep_row(const struct page *page, const struct row *row, struct erro
 static bool add_rows(const struct page *page, struct error *err)
 {
     static bool (*const by_state[])(const struct page *, const struct row *, struct error *) = {
-        [ROW_PRESENT] = stage_row,
-        [ROW_DELETED] = stage_row,
-        [ROW_REJECTED] = reject,
-        [ROW_KEPT] = keep_row,
+        [ROW_PRESENT] = stage_row, [ROW_DELETED] = stage_row,       [ROW_REJECTED] = reject,
+        [ROW_KEPT] = keep_row,     [ROW_LEFT_OUT] = count_left_out,
     };
+    struct store_round *round = page->round;
 
-    if (!make_room(page, err))
+    if (!staging_make_room(page, page->rows.kinds, &round->destination, &round->staging->upsert,
+                           err) ||
+        !child_staging_begin_page(page, err))
         return false;
-    upsert_set_page(page->round->staging->upsert, page);
+    upsert_set_page(round->staging->upsert, page);
     for (const struct row *row = page->rows.rows; row < page->rows.rows + page->rows.count; row++) {
         if (!by_state[row->state](page, row, err))
             return false;

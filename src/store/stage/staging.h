@@ -3,11 +3,18 @@
 #pragma once
 
 #include "store/private.h"
+#include "store/stage/upsert.h"
 
 /* Reads what it keeps in memory from the database, as is needed after anything but a page has
  * changed the round, and after a rollback. */
 MUST_USE bool staging_load(struct store_round *round, struct error *err);
 void staging_free(struct staging *staging);
+
+/* Gives a destination's staging the columns for rows of those kinds, and *upsert, which may be
+ * NULL, the statements. */
+MUST_USE bool staging_make_room(const struct page *page, const uint8_t *kinds,
+                                struct destination *destination, struct upsert **upsert,
+                                struct error *err);
 
 /* Inside the writer's transaction. Committing also writes the cursor file. */
 MUST_USE bool staging_add(const struct page *page, struct error *err);

@@ -34,6 +34,8 @@ struct upsert {
     const struct page *page;
     char fetched_at[INSTANT_ISO_SIZE];
     struct rows patched, stored;
+    struct row deletion; /* stands in for a patch that needs a row and has none */
+    enum staged_as last_staged;
 };
 
 static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct destination *destination,
@@ -220,6 +222,11 @@ static bool complete_patch(struct upsert *upsert, struct row_view *view, bool in
     else if (in_table && !(staged && sqlite3_column_int(upsert->find_staged, FOUND_DELETION)))
         *view =
             overlay(upsert, *view, view->row->cell_count, upsert->find_in_table, &upsert->patched);
+    else if (view->row->needs_row) {
+        upsert->deletion = *view->row;
+        upsert->deletion.state = ROW_DELETED;
+        view->row = &upsert->deletion;
+    }
     return db_finish(upsert->find_staged, err);
 }
 
@@ -273,8 +280,13 @@ static bool look_up(struct upsert *upsert, const struct row *row, struct candida
     if ((!in_table && upsert->find_in_table && !db_finish(upsert->find_in_table, err)) ||
         (present && upsert->patches && !complete_patch(upsert, &view, in_table, err)))
         return false;
+    in_table &= view.row->state != ROW_DELETED;
     *candidate =
         (struct candidate){view, in_table, in_table && (!present || is_unchanged(upsert, view))};
+    if (view.row->state == ROW_DELETED)
+        upsert->last_staged = STAGED_AS_DELETION;
+    else
+        upsert->last_staged = candidate->unchanged ? STAGED_AS_UNCHANGED : STAGED_AS_CHANGE;
     return true;
 }
 
@@ -318,4 +330,9 @@ bool upsert_again(struct upsert *upsert, const struct row *row, bool replace, bo
 
     sqlite3_reset(upsert->find_in_table);
     return staged;
+}
+
+enum staged_as upsert_last_staged(const struct upsert *upsert)
+{
+    return upsert->last_staged;
 }

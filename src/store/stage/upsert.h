@@ -27,3 +27,7 @@ MUST_USE bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_
  * with replace puts it in the other's place. */
 MUST_USE bool upsert_again(struct upsert *upsert, const struct row *row, bool replace,
                            bool *differs, struct error *err);
+
+/* What the latest call has made of its row, or would have. */
+enum staged_as { STAGED_AS_CHANGE, STAGED_AS_UNCHANGED, STAGED_AS_DELETION };
+enum staged_as upsert_last_staged(const struct upsert *upsert);

@@ -1,6 +1,7 @@
 #include "store/stage/writer.h"
 
 #include "base/memory.h"
+#include "store/stage/child_rows.h"
 #include "store/stage/staging.h"
 
 #include <math.h>
@@ -30,19 +31,26 @@ struct writer {
 static void page_free(struct page *page)
 {
     rows_done(&page->rows);
+    child_rows_free(page);
     arena_done(&page->arena);
     free(page);
 }
 
-static size_t page_capacity(const struct page *page)
+size_t page_bytes(const struct page *page)
+{
+    return rows_size(&page->rows) + child_rows_size(page);
+}
+
+size_t page_capacity(const struct page *page)
 {
     return sizeof(*page) + page->rows.texts.capacity + page->rows.capacity * sizeof(struct row) +
-           page->rows.cell_capacity * sizeof(struct cell);
+           page->rows.cell_capacity * sizeof(struct cell) + child_rows_capacity(page);
 }
 
 void writer_recycle(struct writer *writer, struct page *page)
 {
     rows_clear(&page->rows);
+    child_rows_clear(page);
     arena_clear(&page->arena);
     pthread_mutex_lock(&writer->mutex);
     if (writer->spare_bytes + page_capacity(page) <= MAX_SPARE_BYTES) {
@@ -81,7 +89,7 @@ static struct page *take_page(struct writer *writer, const struct store_round *r
 
     if (page && (wait || (page->round == round && page->end == PAGE_COMPLETE))) {
         writer->first = TAKE(page->next);
-        writer->queued_bytes -= rows_size(&page->rows);
+        writer->queued_bytes -= page_bytes(page);
         if (writer->queued_bytes < MAX_QUEUED_BYTES / 2)
             pthread_cond_signal(&writer->made_progress);
     } else {
@@ -207,7 +215,7 @@ bool writer_put(struct writer *writer, struct page *page, struct error *err)
         pthread_cond_wait(&writer->made_progress, &writer->mutex);
     *(writer->first ? &writer->last->next : &writer->first) = page;
     writer->last = page;
-    writer->queued_bytes += rows_size(&page->rows);
+    writer->queued_bytes += page_bytes(page);
     writer->uncommitted += page->end != PAGE_CONTINUES;
     pthread_cond_signal(&writer->has_work);
     return unlock_and_report(writer, err);

@@ -7,6 +7,8 @@
 struct page {
     struct store_round *round;
     struct rows rows;
+    struct child_rows *children; /* by descendant number */
+    size_t child_count;
     enum {
         PAGE_COMPLETE,  /* a whole page, or the last slice of one */
         PAGE_CONTINUES, /* more slices follow */
@@ -19,6 +21,10 @@ struct page {
     struct arena arena; /* for walk's strings */
     struct page *next;
 };
+
+/* The bytes of its rows, its children's included, and those that are allocated for it. */
+size_t page_bytes(const struct page *page);
+size_t page_capacity(const struct page *page);
 
 struct writer;
 

@@ -277,10 +277,10 @@ bool item_source_finish(struct store_round *round, bool filtered, bool known, it
            db_run(round->db, err, "DROP TABLE _pawl_lost; DROP TABLE _pawl_listed");
 }
 
-bool item_source_sample(struct store_round *round, int limit, item_visitor *visit, void *context,
-                        struct error *err)
+bool item_source_sample(struct store_round *round, const struct table *table, int limit,
+                        item_visitor *visit, void *context, struct error *err)
 {
-    const struct destination *destination = &round->destination;
+    const struct destination *destination = round_destination(round, table);
     AUTO(buffer_done) struct buffer sql = {0};
 
     for (size_t i = 0; i < destination->columns.count; i++) {

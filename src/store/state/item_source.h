@@ -32,5 +32,5 @@ MUST_USE bool item_source_finish(struct store_round *round, bool filtered, bool 
 
 /* Visits the first rows of the promoted table as objects, without pawl's own columns. It needs no
  * change. */
-MUST_USE bool item_source_sample(struct store_round *round, int limit, item_visitor *visit,
-                                 void *context, struct error *err);
+MUST_USE bool item_source_sample(struct store_round *round, const struct table *table, int limit,
+                                 item_visitor *visit, void *context, struct error *err);

@@ -1,6 +1,7 @@
 #include "store/state/queue.h"
 
 #include "store/private.h"
+#include "store/stage/child_staging.h"
 #include "store/stage/seen.h"
 
 enum { WALKS_VISITED_AT_ONCE = 256 };
@@ -182,7 +183,8 @@ static bool drop_staging(struct store_round *round, struct error *err)
 {
     const char *name = round->table->name;
 
-    return db_run(round->db, err,
+    return child_staging_drop(round->db, name, err) &&
+           db_run(round->db, err,
                   "DROP TABLE IF EXISTS main.\"%w\";"
                   "DELETE FROM _pawl_seen WHERE table_name = %Q;"
                   "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"

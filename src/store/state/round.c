@@ -1,6 +1,7 @@
 #include "base/instant.h"
 #include "base/memory.h"
 #include "store/private.h"
+#include "store/stage/child_staging.h"
 #include "store/stage/page_builder.h"
 #include "store/stage/staging.h"
 #include "store/state/tables.h"
@@ -9,6 +10,12 @@ const char *const SCOPE_WORDS[] = {"part", "changes", "all", "repair", NULL};
 
 static void round_free(struct store_round *round)
 {
+    ROUND_FOR_EACH_CHILD(child, round) {
+        child_staging_done(child);
+        page_builder_free(child->builder);
+        destination_done(&child->destination);
+    }
+    free(round->children);
     page_builder_free(round->builder);
     staging_free(round->staging);
     statements_done(&round->statements);
@@ -29,7 +36,13 @@ struct store_round *round_open(struct store *store, const struct table *table, i
     round->statements = (struct statements){.db = store->db, .table = table->name};
     round->builder = page_builder_new();
     destination_init(&round->destination, table);
-    if (!writer_drain(store->writer, err) || !tables_register(store, &round->destination, err) ||
+    if (table->descendant_count > 0)
+        round->children = memory_zeroed(table->descendant_count * sizeof(*round->children));
+    TABLE_FOR_EACH_BELOW(child, table) {
+        round->children[child->descendant_number].builder = page_builder_new();
+        destination_init(&round->children[child->descendant_number].destination, child);
+    }
+    if (!writer_drain(store->writer, err) || !tables_register(round, err) ||
         !staging_load(round, err))
         return NULL;
     return TAKE(round);
@@ -139,6 +152,9 @@ void round_change_done(struct round_change *change)
     txn_rollback_if_open(&(struct txn){change->round->db});
 }
 
+#define WITH_DESCENDANTS \
+    "IN (SELECT name FROM _pawl_tables WHERE %Q COLLATE NOCASE IN (name, child_of))"
+
 bool round_forget(sqlite3 *db, const char *table, struct error *err)
 {
     int64_t open = 0;
@@ -146,16 +162,17 @@ bool round_forget(sqlite3 *db, const char *table, struct error *err)
     if (!db_integer(db, &open, err, "SELECT 1 FROM _pawl_rounds WHERE table_name = %Q", table))
         return false;
     return !open ||
-           db_run(
-               db, err,
-               "DROP TABLE IF EXISTS main.\"%w_staging\";"
-               "DELETE FROM _pawl_rounds WHERE table_name = %Q;"
-               "DELETE FROM _pawl_walks WHERE table_name = %Q;"
-               "DELETE FROM _pawl_seen WHERE table_name = %Q;"
-               "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"
-               "DELETE FROM _pawl_columns WHERE table_name = %Q AND kinds = 0;"
-               "UPDATE _pawl_columns SET staged_kinds = 0 WHERE table_name = %Q AND staged_kinds",
-               table, table, table, table, table, table, table);
+           (child_staging_drop(db, table, err) &&
+            db_run(db, err,
+                   "DROP TABLE IF EXISTS main.\"%w_staging\";"
+                   "DELETE FROM _pawl_rounds WHERE table_name = %Q;"
+                   "DELETE FROM _pawl_walks WHERE table_name = %Q;"
+                   "DELETE FROM _pawl_seen WHERE table_name = %Q;"
+                   "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"
+                   "DELETE FROM _pawl_columns WHERE kinds = 0 AND table_name " WITH_DESCENDANTS ";"
+                   "UPDATE _pawl_columns SET staged_kinds = 0 WHERE staged_kinds AND "
+                   "table_name " WITH_DESCENDANTS,
+                   table, table, table, table, table, table, table));
 }
 
 bool round_discard(struct store_round *round, struct error *err)

@@ -21,7 +21,8 @@ static bool read_registration(sqlite3 *db, const struct table *table, struct reg
         db, err,
         "SELECT key = %Q, " SAME_FINGERPRINT ", coalesce(item_fingerprint = %lld, 1),"
         " promoted_at NOT NULL, has_history, started_at NOT NULL, round, stale_round"
-        " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = name WHERE name = %Q",
+        " FROM _pawl_tables LEFT JOIN _pawl_rounds ON table_name = coalesce(child_of, name)"
+        " WHERE name = %Q",
         table->key_definition, FINGERPRINTS(table), (int64_t)table->item_fingerprint, table->name);
 
     if (query && db_next(query))
@@ -128,8 +129,12 @@ static bool check_names(sqlite3 *db, const struct table *table, const struct reg
 bool tables_check_job_fits(sqlite3 *db, const struct pawl_job *job, struct error *err)
 {
     for (size_t i = 0; i < job->table_count; i++) {
-        if (!check_names(db, &job->tables[i], &(struct registration){0}, false, err))
-            return false;
+        const struct table *root = &job->tables[i];
+
+        for (const struct table *table = root; table; table = table_next_below(root, table)) {
+            if (!check_names(db, table, &(struct registration){0}, false, err))
+                return false;
+        }
     }
     return true;
 }
@@ -139,9 +144,10 @@ static bool check_key(const struct table *table, const struct registration *know
 {
     return known->same_key || !(known->promoted || known->has_history) ||
            error_set(err, PAWL_BAD_CONFIG,
-                     "\"key\" has changed since the table was collected. Change it back, or start "
+                     "%s has changed since the table was collected. Change it back, or start "
                      "afresh with: pawl reset JOB --drop --table %s",
-                     table->name);
+                     table->parent ? "its \"key\" or its parent" : "\"key\"",
+                     table_root(table)->name);
 }
 
 /* Staging is made with a round's first page, so it is missing only if someone dropped it. */
@@ -187,12 +193,22 @@ static bool discard_outdated(struct store *store, const struct destination *dest
     return round_forget(store->db, name, err);
 }
 
+/* Has each row of the table written again, once a round brings it, and the next one bring all. */
+static bool make_stale(sqlite3 *db, struct destination *destination, struct error *err)
+{
+    const char *name = destination->table->name;
+
+    destination->stale_round = destination->round - 1;
+    return forget_progress(db, name, err) &&
+           db_run(db, err, "UPDATE _pawl_tables SET stale_round = %lld WHERE name = %Q",
+                  destination->stale_round, name);
+}
+
 /* Promotion gives such a column back its name and type, but not its values, and the rows' hashes
  * would keep it so. */
 static bool notice_changed_column(struct store *store, struct destination *destination,
-                                  struct error *err)
+                                  struct destination *root, struct error *err)
 {
-    const char *name = destination->table->name;
     struct changed_column changed = {0};
 
     if (!destination->exists)
@@ -204,10 +220,8 @@ static bool notice_changed_column(struct store *store, struct destination *desti
     log_say(store->options.log, PAWL_LOG_WARNING,
             "the column \"%s\" was %s, so a full round follows and brings it back as it was",
             changed.name, changed.retyped ? "given another type" : "dropped or renamed");
-    destination->stale_round = destination->round - 1;
-    return forget_progress(store->db, name, err) &&
-           db_run(store->db, err, "UPDATE _pawl_tables SET stale_round = round WHERE name = %Q",
-                  name);
+    return make_stale(store->db, destination, err) &&
+           (destination == root || make_stale(store->db, root, err));
 }
 
 /* What was kept for another mode or another kind of for_each would never be cleared. */
@@ -225,29 +239,105 @@ static bool forget_unused(sqlite3 *db, const struct destination *destination, st
                   table_has_windows(table) ? "item > ''" : "item = '' AND window_from > ''");
 }
 
-bool tables_register(struct store *store, struct destination *destination, struct error *err)
+static bool save_registration(sqlite3 *db, const struct table *table, struct error *err)
+{
+    return db_run(
+        db, err,
+        "INSERT INTO _pawl_tables (name, child_of, key, fingerprint)"
+        " VALUES (%Q, %Q, %Q, %lld) ON CONFLICT DO UPDATE SET child_of = excluded.child_of,"
+        " key = excluded.key, fingerprint = excluded.fingerprint,"
+        " fingerprint_format = excluded.fingerprint_format",
+        table->name, table->parent ? table_root(table)->name : NULL, table->key_definition,
+        (int64_t)table->fingerprint);
+}
+
+/* A name that passes from one table's rounds to another's must not take their staging along. */
+static bool leave_former_round(sqlite3 *db, const struct table *table, struct error *err)
+{
+    AUTO(buffer_done) struct buffer former = {0};
+
+    return db_collect(
+               db_prepare(db, err,
+                          "SELECT coalesce(child_of, name) FROM _pawl_tables"
+                          " WHERE name = %Q AND coalesce(child_of, name) != %Q COLLATE NOCASE",
+                          table->name, table_root(table)->name),
+               &former, err) &&
+           (former.length == 0 || round_forget(db, former.data, err));
+}
+
+static bool find_table(sqlite3 *db, struct destination *destination, struct registration *known,
+                       struct error *err)
+{
+    const struct table *table = destination->table;
+
+    return leave_former_round(db, table, err) && read_registration(db, table, known, err) &&
+           check_key(table, known, err) && check_names(db, table, known, false, err) &&
+           db_has_object(db, table->name, &destination->exists, err);
+}
+
+/* Children are staged only with a record that has changed. So when a child is not as the root's
+ * last round left it, all of the root's rows have to count as changed. */
+static bool check_child(struct store *store, struct destination *root, struct destination *child,
+                        struct error *err)
+{
+    sqlite3 *db = store->db;
+    const char *name = child->table->name;
+    struct registration known = {0};
+    int64_t is_behind = 0;
+    int64_t lost_staging = 0;
+
+    if (!find_table(db, child, &known, err) ||
+        !db_integer(db, &is_behind, err,
+                    "SELECT 1 FROM _pawl_tables c, _pawl_tables r WHERE c.name = %Q AND r.name = %Q"
+                    " AND c.promoted_at != r.promoted_at AND r.stale_round < r.round",
+                    name, root->table->name) ||
+        !db_integer(db, &lost_staging, err,
+                    "SELECT 1 FROM _pawl_rounds WHERE table_name = %Q AND staged AND NOT EXISTS"
+                    " (SELECT 1 FROM sqlite_schema WHERE name = %Q COLLATE NOCASE)",
+                    root->table->name, child->staging_name))
+        return false;
+    child->round = MAX(known.round + 1, root->round);
+    child->stale_round = known.stale_round;
+    if (known.promoted && !child->exists) {
+        log_say(store->options.log, PAWL_LOG_WARNING,
+                "its child table %s was dropped, so a full round follows", name);
+        return make_stale(db, root, err) && forget_rows(db, name, err);
+    }
+    if (is_behind)
+        return make_stale(db, root, err);
+    return (known.same_key && !lost_staging) || round_forget(db, root->table->name, err);
+}
+
+static bool load_columns(struct store_round *round, struct error *err)
+{
+    ROUND_FOR_EACH_CHILD(child, round) {
+        if (!columns_load(round->db, &child->destination, true, err) ||
+            !notice_changed_column(round->store, &child->destination, &round->destination, err) ||
+            !save_registration(round->db, child->destination.table, err))
+            return error_wrap(err, "its child table %s", child->destination.table->name);
+    }
+    return columns_load(round->db, &round->destination, true, err) &&
+           notice_changed_column(round->store, &round->destination, &round->destination, err);
+}
+
+bool tables_register(struct store_round *round, struct error *err)
 {
     AUTO(txn_rollback_if_open) struct txn txn = {0};
-    const struct table *table = destination->table;
+    struct destination *destination = &round->destination;
+    struct store *store = round->store;
     struct registration known = {0};
 
-    if (!txn_begin(&txn, store->db, err) || !read_registration(store->db, table, &known, err) ||
-        !check_key(table, &known, err) || !check_names(store->db, table, &known, false, err) ||
-        !db_has_object(store->db, table->name, &destination->exists, err) ||
+    if (!txn_begin(&txn, store->db, err) || !find_table(store->db, destination, &known, err) ||
         (known.found && !discard_outdated(store, destination, &known, err)))
         return false;
     destination->round = known.round + 1;
     destination->stale_round = known.stale_round;
-    return columns_load(store->db, destination, true, err) &&
-           notice_changed_column(store, destination, err) &&
-           forget_unused(store->db, destination, err) &&
-           db_run(
-               store->db, err,
-               "INSERT INTO _pawl_tables (name, key, fingerprint) VALUES (%Q, %Q, %lld)"
-               " ON CONFLICT DO UPDATE SET key = excluded.key, fingerprint = excluded.fingerprint,"
-               " fingerprint_format = excluded.fingerprint_format",
-               table->name, table->key_definition, (int64_t)table->fingerprint) &&
-           txn_commit(&txn, err);
+    ROUND_FOR_EACH_CHILD(child, round) {
+        if (!check_child(store, destination, &child->destination, err))
+            return error_wrap(err, "its child table %s", child->destination.table->name);
+    }
+    return load_columns(round, err) && forget_unused(store->db, destination, err) &&
+           save_registration(store->db, round->table, err) && txn_commit(&txn, err);
 }
 
 static bool drop_rows(sqlite3 *db, const char *name, const struct registration *known,
@@ -259,17 +349,26 @@ static bool drop_rows(sqlite3 *db, const char *name, const struct registration *
            forget_rows(db, name, err);
 }
 
+static bool reset(sqlite3 *db, const struct table *table, bool drop, struct error *err)
+{
+    struct registration known = {0};
+
+    return read_registration(db, table, &known, err) && check_names(db, table, &known, true, err) &&
+           forget_progress(db, table->name, err) &&
+           (!drop || drop_rows(db, table->name, &known, err));
+}
+
 bool store_reset_table(struct store *store, const struct table *table, bool drop, struct error *err)
 {
     AUTO(txn_rollback_if_open) struct txn txn = {0};
-    struct registration known = {0};
 
-    return writer_drain(store->writer, err) && txn_begin(&txn, store->db, err) &&
-           read_registration(store->db, table, &known, err) &&
-           check_names(store->db, table, &known, true, err) &&
-           forget_progress(store->db, table->name, err) &&
-           (!drop || drop_rows(store->db, table->name, &known, err)) && txn_commit(&txn, err) &&
-           cursor_file_save(store->cursor_file, table, NULL, NULL, err);
+    if (!writer_drain(store->writer, err) || !txn_begin(&txn, store->db, err))
+        return false;
+    for (const struct table *each = table; each; each = table_next_below(table, each)) {
+        if (!reset(store->db, each, drop, err))
+            return false;
+    }
+    return txn_commit(&txn, err) && cursor_file_save(store->cursor_file, table, NULL, NULL, err);
 }
 
 bool store_has_had_turn(struct store *store, const struct table *table, bool full, bool *has_had,

@@ -10,7 +10,6 @@ MUST_USE bool tables_check_free(sqlite3 *db, const char *name, struct error *err
 /* The same for all that the job needs, in a database that pawl has not used yet. */
 MUST_USE bool tables_check_job_fits(sqlite3 *db, const struct pawl_job *job, struct error *err);
 
-/* Records the destination's table, discards what a change to it or to the job has outdated, and
- * fills in the rest of destination. */
-MUST_USE bool tables_register(struct store *store, struct destination *destination,
-                              struct error *err);
+/* Records the round's table and its descendants, discards what a change to them or to the job has
+ * outdated, and fills in the rest of their destinations. */
+MUST_USE bool tables_register(struct store_round *round, struct error *err);

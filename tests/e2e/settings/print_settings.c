@@ -86,9 +86,10 @@ static const struct value *describe(const struct setting *settings)
         put_integer(entry, "only", setting.only);
         put_integer(entry, "required", setting.required);
 
-        /* A table's settings are listed once, at the top. */
-        value_put(&arena, entry, "members",
-                  describe(setting.members == table_settings ? NULL : setting.members));
+        /* A table's settings are listed once, at the top, and a child's are among them. */
+        bool is_listed = setting.members == table_settings || setting.members == child_settings;
+
+        value_put(&arena, entry, "members", describe(is_listed ? NULL : setting.members));
         value_append(list, entry);
     }
     return list;

@@ -29,6 +29,7 @@ VALUES = {
     **dict.fromkeys(["idempotent", "auth.request.idempotent"], [False, "key"]),
     **dict.fromkeys(["in", "for_each.values"], [[1], [1, 2]]),
     **dict.fromkeys(["delimiter", "indexes"], ["a", "b"]),
+    "children": [{"a": {}}, {"a": {"drop": "b"}}],
     "columns": [{"a": "x"}, {"a": "y"}],
     "paginate.type": ["link", "none"],
     "rate": ["1/s", "2/s"],
@@ -64,6 +65,7 @@ COMPANY = {
     "render": HTML,
     "rules": {"rules": {"when": {"path": "busy"}, "then": "retry"}},
     "tls": {"tls": {"cert_file": "cert.pem"}},
+    "where": {"where": {"path": "open"}},
 }
 
 # What makes a job valid where a default's case holds, by the case's setting and word.
@@ -74,7 +76,7 @@ CASE_COMPANY = {
 }
 
 # The top of the file has these for itself, and a record has no status.
-NOT_IN_A_TABLE = {"$schema", "database", "tables", "deleted.status"}
+NOT_IN_A_TABLE = {"$schema", "database", "tables", "deleted.status", "where.status"}
 PATHS = [path for path in SETTINGS if path not in NOT_IN_A_TABLE]
 CHANGES = {
     "DEFINES_DATA": {"data"},

@@ -1,0 +1,105 @@
+/* "drop" and "flatten": the members that leave a record on its way to a row. */
+#include "job/sections.h"
+
+static void add_path(struct arena *arena, struct field_paths *list, struct field_path path)
+{
+    struct field_path *paths = ARENA_NEW(arena, struct field_path, list->count + 1);
+    size_t at = list->count;
+
+    /* The longest come first, so that what lies inside a flattened field is still found. */
+    for (; at > 0 && list->paths[at - 1].count < path.count; at--)
+        paths[at] = list->paths[at - 1];
+    paths[at] = path;
+    while (at-- > 0)
+        paths[at] = list->paths[at];
+    *list = (struct field_paths){paths, list->count + 1};
+}
+
+/* Whether each of the first count steps is a name, or with wild also an index or a *. */
+static bool has_plain_steps(const struct selector *selector, size_t count, bool wild)
+{
+    for (size_t i = 0; i < count; i++) {
+        int kind = (int)selector->steps[i].kind;
+
+        if (kind != STEP_NAME && !(wild && (kind == STEP_ALL || kind == STEP_INDEX)))
+            return false;
+    }
+    return selector->kind == SELECTOR_PATH && count > 0 &&
+           selector->steps[count - 1].kind == STEP_NAME;
+}
+
+static bool read_paths(struct loader *loader, const struct value *value, bool wild,
+                       struct field_paths *list)
+{
+    bool single = value->type != VALUE_ARRAY;
+
+    for (const struct value *each = single ? value : value->child; each;
+         each = single ? NULL : each->next) {
+        struct error *err = loader->err;
+        const struct selector *selector =
+            each->type == VALUE_STRING ? selector_compile(loader->arena, each->text.data, err)
+                                       : NULL;
+
+        if (!selector && each->type == VALUE_STRING)
+            return loader_locate(loader, each);
+        if (!selector || !has_plain_steps(selector, selector->step_count, wild))
+            return loader_fail(loader, each, "must be a field's name, or a path %s",
+                               wild ? "that ends in one, such as \"$.labels[*].url\""
+                                    : "of names, such as \"$.user.address\"");
+        for (; selector && has_plain_steps(selector, selector->step_count, wild);
+             selector = selector->dotted)
+            add_path(loader->arena, list,
+                     (struct field_path){selector->steps, selector->step_count, false});
+    }
+    return true;
+}
+
+bool read_drop(struct loader *loader, const struct value *value, void *field)
+{
+    return read_paths(loader, value, true, field);
+}
+
+bool read_flatten(struct loader *loader, const struct value *value, void *field)
+{
+    return read_paths(loader, value, false, field);
+}
+
+/* An XPath such as lines/line leads the same way as the path $.lines.line. */
+static const struct selector *as_path(struct arena *arena, const struct selector *selector)
+{
+    AUTO(buffer_done) struct buffer path = {0};
+    struct error unused;
+
+    if (selector->kind != SELECTOR_XPATH || strpbrk(selector->expression, "[(@:.| "))
+        return selector;
+    buffer_printf(&path, "$.%s", selector->expression);
+    for (char *slash = path.data; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return strstr(path.data, "..") ? selector : selector_compile(arena, path.data, &unused);
+}
+
+void drop_list(struct arena *arena, struct table *table, const struct selector *records)
+{
+    for (records = as_path(arena, records); records; records = records->dotted) {
+        size_t count = records->step_count;
+
+        if (count > 0 && records->steps[count - 1].kind == STEP_ALL)
+            count--;
+        if (has_plain_steps(records, count, true))
+            add_path(arena, &table->drop, (struct field_path){records->steps, count, true});
+    }
+}
+
+static bool has_field(struct field_paths list, const char *name)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (text_is_word(list.paths[i].steps->name, name))
+            return true;
+    }
+    return false;
+}
+
+bool table_reshapes_field(const struct table *table, const char *name)
+{
+    return has_field(table->drop, name) || has_field(table->flatten, name);
+}
