@@ -3,6 +3,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import partial
 
+import child_rows
 from contenders import HTML_COLUMNS, Timing, require, timed
 
 RECORDS = 200_000
@@ -87,6 +88,11 @@ def mode(bench, name, settings):
     if settings.get("history"):
         require(pawl.count("items_history") == server.corpus.records, "history is incomplete")
     yield slowdown(f"`{name}`, all changed", ours, "`merge`", plain.seconds, 3)
+
+
+def children(bench, work, shape):
+    rows, ours, plain = child_rows.race(bench, RECORDS, shape)
+    yield slowdown(f"`children`, {rows:,} rows of {work}", ours, "plain rows", plain.seconds, 1.5)
 
 
 def at_the_wire(bench, work, server, concurrency, **settings):
@@ -235,6 +241,8 @@ ROWS = {
     "replace": partial(mode, name="replace", settings={"mode": "replace"}),
     "patch": partial(mode, name="patch", settings={"mode": "patch"}),
     "history": partial(mode, name="history", settings={"history": True}),
+    "children": partial(children, work="13 fields", shape="issue"),
+    "children-tiny": partial(children, work="3 fields", shape="tiny"),
     "csv": partial(other_format, work="CSV", format="csv"),
     "jsonl": partial(other_format, work="JSON Lines", format="jsonl"),
     "xml": partial(other_format, work="XML", format="xml", records="xpath:/items/item"),

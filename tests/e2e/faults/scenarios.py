@@ -170,6 +170,19 @@ def refused_row(pawl, feed):
     return 74
 
 
+def child_tables(pawl, feed):
+    """Lists grow, shrink and go with their parents, and one parent stops meeting "where"."""
+    def order(id, *tags, state="open"):
+        return {"id": id, "state": state, "lines": [{"tags": list(each)} for each in tags]}
+
+    feed.rows = [order(id, "ab", "c") for id in upto(7)]
+    feed.job(mode="replace", history=True, where={"path": "state", "equals": "open"},
+             children={"lines": {"children": {"tags": {"key": "value"}}}})
+    pawl.run()
+    feed.rows = [order(1, "ab", "c"), order(2, "ba"), order(3), order(4, "a", state="closed"),
+                 order(5, "ab", "c", "d"), order(6, "ab", "c"), order(8, "x")]
+
+
 def xml(pawl, feed):
     page = '<r xmlns:a="urn:a"><i id="{0}" a:b="c"><v>x &amp; y</v><v>z</v></i><n>{1}</n></r>'
     feed.server.handler = lambda r: (
@@ -194,5 +207,6 @@ def csv(pawl, feed):
 
 STORAGE = [first_load, resume, deletions_and_history, swapped_table, retyped_column, rebuilt_key,
            sliced_page, for_each, long_cursors, edited_cursor_file, failed_item, halved_batch,
-           second_look, held_deletions, second_pass, refused_watermark, refused_row]
+           second_look, held_deletions, second_pass, refused_watermark, refused_row,
+           child_tables]
 FORMATS = [xml, html, csv]

@@ -44,7 +44,8 @@ def progress(db):
 def published(db):
     """All that a promotion of "items" changes."""
     objects = db.execute("SELECT type, name, sql FROM sqlite_schema WHERE tbl_name IN"
-                         " ('items', 'items_history', 'items_audit')").fetchall()
+                         " ('items', 'items_history', 'items_audit', 'lines', 'lines_history',"
+                         " 'tags', 'tags_history')").fetchall()
     state = {name: rows_of(db, name) if kind == "table" else sql for kind, name, sql in objects}
     if objects:
         state["schema"] = sorted(objects)
