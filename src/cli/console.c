@@ -4,6 +4,8 @@
 #include "base/duration.h"
 #include "base/instant.h"
 #include "base/json.h"
+#include "base/memory.h"
+#include "cli/progress.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -31,12 +33,9 @@ static struct {
     enum pawl_level most_detailed;
     enum { STYLE_PLAIN, STYLE_TERMINAL, STYLE_JOURNAL, STYLE_JSON } style;
     bool colour;
-    char progress[256]; /* the line that is on the screen */
+    struct progress progress;
+    struct buffer drawn; /* the lines that are on the screen; the cursor is after the last */
     double shown_at, logged_at, notified_at;
-
-    /* How far the round was when this run took it up. The time left is estimated from there. */
-    bool estimating;
-    double first_done, first_seconds;
 } console = {.most_detailed = PAWL_LOG_DEBUG};
 
 /* JOURNAL_STREAM is inherited even by a program whose stderr goes elsewhere, so it must match. */
@@ -100,10 +99,35 @@ static void add_text_line(struct buffer *line, enum pawl_level level, const char
     buffer_add(line, message);
 }
 
-static void clear_progress(void)
+/* Goes back to the start of the first line of progress, and clears all from there on. */
+static void add_erasure(struct buffer *out)
 {
-    if (console.progress[0])
-        fputs("\r\033[K", stderr);
+    buffer_add_char(out, '\r');
+    for (const char *at = buffer_string(&console.drawn); *at; at++) {
+        if (*at == '\n')
+            buffer_add_string(out, "\033[A");
+    }
+    buffer_add_string(out, "\033[J");
+}
+
+/* Writes line, which may be empty, above the progress as it is now. One write does not flicker. */
+static void redraw(const char *line)
+{
+    AUTO(buffer_done) struct buffer out = {0};
+    struct winsize size = {0};
+
+    if (console.drawn.length > 0)
+        add_erasure(&out);
+    buffer_add_string(&out, line);
+    buffer_done(&console.drawn);
+    console.drawn = (struct buffer){0};
+    if (console.style == STYLE_TERMINAL && console.most_detailed >= PAWL_LOG_INFO) {
+        if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0)
+            size = (struct winsize){.ws_row = 24, .ws_col = 80};
+        progress_draw(&console.progress, size.ws_col - 1U, MAX(size.ws_row / 2U, 2),
+                      &console.drawn);
+    }
+    fprintf(stderr, "%s%s", buffer_string(&out), buffer_string(&console.drawn));
 }
 
 void console_say(enum pawl_level level, const char *table, const char *format, ...)
@@ -124,8 +148,7 @@ void console_say(enum pawl_level level, const char *table, const char *format, .
     else
         add_text_line(&line, level, table, buffer_text(&message));
     buffer_add_char(&line, '\n');
-    clear_progress();
-    fprintf(stderr, "%s%s", line.data, console.progress);
+    redraw(line.data);
 }
 
 static void add_grouped(struct buffer *out, int64_t count)
@@ -142,44 +165,9 @@ void console_add_count(struct buffer *out, int64_t count, const char *noun)
         buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
-static void describe_progress(const struct pawl_counts *counts, struct buffer *out)
-{
-    double gained = counts->done - console.first_done;
-
-    console_add_count(out, counts->pages, "page");
-    buffer_add_string(out, ", ");
-    console_add_count(out, counts->records, "record");
-    buffer_add_string(out, ", ");
-    add_grouped(out, (int64_t)((double)counts->records / MAX(counts->seconds, 1e-3)));
-    buffer_add_string(out, "/s");
-    if (counts->done >= 0)
-        buffer_printf(out, ", %d%%", (int)(counts->done * 100));
-    if (console.estimating && gained > 0) {
-        double left = (1 - counts->done) / gained * (counts->seconds - console.first_seconds);
-
-        buffer_printf(out, ", ETA %s", duration_text((double)(int64_t)(left + 1)).string);
-    }
-}
-
-static void draw_progress(const char *table, const char *progress)
-{
-    AUTO(buffer_done) struct buffer line = {0};
-    struct winsize size = {0};
-
-    add_text_line(&line, PAWL_LOG_INFO, table, text_of(progress));
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
-        size.ws_col = 80;
-
-    size_t room = MIN(size.ws_col, sizeof(console.progress)) - 1;
-
-    snprintf(console.progress, sizeof(console.progress), "%.*s",
-             TEXT_ARGS(text_head(buffer_text(&line), room)));
-    fprintf(stderr, "\r%s\033[K", console.progress);
-}
-
 /* The line in systemctl status. libsystemd is loaded only where systemd listens, which spares
  * other runs its megabyte, and other systems the dependency. */
-static void tell_systemd(const char *table, const char *status)
+static void tell_systemd(const char *status)
 {
     static int (*notify)(int unset_environment, const char *format, ...);
     void *library =
@@ -188,32 +176,44 @@ static void tell_systemd(const char *table, const char *status)
     if (library)
         notify = (__typeof__(notify))dlsym(library, "sd_notifyf");
     if (notify)
-        notify(false, "STATUS=%s: %s", table, status);
+        notify(false, "STATUS=%s", status);
+}
+
+static void tell_systemd_of_progress(void)
+{
+    AUTO(buffer_done) struct buffer status = {0};
+
+    progress_summarize(&console.progress, &status);
+    tell_systemd(buffer_string(&status));
+}
+
+static void log_progress(void)
+{
+    for (const struct table_progress *table = console.progress.first; table; table = table->next) {
+        AUTO(buffer_done) struct buffer line = {0};
+
+        progress_describe(table, &line);
+        console_say(PAWL_LOG_INFO, table->name, "%s", line.data);
+    }
 }
 
 static void show_progress(const char *table, const struct pawl_counts *counts)
 {
-    AUTO(buffer_done) struct buffer progress = {0};
     double now = clock_steady();
 
-    if (counts->done >= 0 && (!console.estimating || counts->done < console.first_done)) {
-        console.estimating = true;
-        console.first_done = counts->done;
-        console.first_seconds = counts->seconds;
-    }
+    progress_update(&console.progress, table, counts);
     if (now - console.shown_at < ON_TERMINAL)
         return;
     console.shown_at = now;
-    describe_progress(counts, &progress);
     if (now - console.notified_at >= IN_STATUS) {
         console.notified_at = now;
-        tell_systemd(table, progress.data);
+        tell_systemd_of_progress();
     }
-    if (console.style == STYLE_TERMINAL && console.most_detailed >= PAWL_LOG_INFO) {
-        draw_progress(table, progress.data);
+    if (console.style == STYLE_TERMINAL) {
+        redraw("");
     } else if (now - console.logged_at >= IN_LOG) {
         console.logged_at = now;
-        console_say(PAWL_LOG_INFO, table, "%s", progress.data);
+        log_progress();
     }
 }
 
@@ -242,7 +242,7 @@ static void show_table(const struct pawl_event *event)
     AUTO(buffer_done) struct buffer summary = {0};
     bool failed = event->status != PAWL_OK && event->status != PAWL_PAUSED;
 
-    console.estimating = false;
+    progress_remove(&console.progress, event->table);
     if (failed) {
         buffer_add_string(&summary, event->message);
     } else if (event->status == PAWL_PAUSED) {
@@ -263,10 +263,11 @@ static void show_table(const struct pawl_event *event)
         describe_work(counts, &summary);
         buffer_add_char(&summary, ')');
     }
-    clear_progress();
-    console.progress[0] = '\0';
     console_say(failed ? PAWL_LOG_ERROR : PAWL_LOG_INFO, event->table, "%s", summary.data);
-    tell_systemd(event->table, summary.data);
+
+    AUTO(free_at) char *status = memory_printf("%s: %s", event->table, summary.data);
+
+    tell_systemd(status);
 }
 
 void console_show(const struct pawl_event *event)

@@ -1,5 +1,5 @@
 /* Everything that goes to stderr: log lines, in the form that suits where they land, and the
- * progress line beneath them on a terminal. */
+ * progress beneath them on a terminal. */
 #pragma once
 
 #include "base/buffer.h"

@@ -2,6 +2,7 @@
 #include "engine/run.h"
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/signals.h"
@@ -16,7 +17,7 @@ struct runner {
     struct store_lock *lock;
     struct run_series series;
     bool json;
-    struct buffer tables;   /* the members of the JSON summary's "tables" */
+    struct buffer *tables;  /* during a run: each table's member of the JSON summary */
     enum pawl_status shown; /* the worst that a table's own line has reported */
 };
 
@@ -25,7 +26,6 @@ static void runner_done(struct runner *runner)
     store_unlock_at(&runner->lock);
     pawl_job_free_at(&runner->job);
     run_series_done(&runner->series);
-    buffer_done(&runner->tables);
 }
 
 static void add_error(struct buffer *json, const char *message)
@@ -41,8 +41,6 @@ static void add_table(struct buffer *json, const struct pawl_event *event)
 {
     const struct pawl_counts *counts = event->counts;
 
-    if (json->length > 0)
-        buffer_add_char(json, ',');
     json_write_string(json, text_of(event->table));
     buffer_printf(json, ":{\"outcome\":\"%s\",", event->outcome);
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
@@ -59,9 +57,23 @@ static void on_event(const struct pawl_event *event, void *context)
     console_show(event);
     if (event->type != PAWL_EVENT_TABLE)
         return;
-    add_table(&runner->tables, event);
+    for (size_t i = 0; runner->json && i < runner->job->table_count; i++) {
+        if (strcmp(runner->job->tables[i].name, event->table) == 0)
+            add_table(&runner->tables[i], event);
+    }
     if (event->status != PAWL_OK && (runner->shown == PAWL_OK || runner->shown == PAWL_PAUSED))
         runner->shown = event->status;
+}
+
+/* In the file's order, whichever ended first. */
+static void take_tables(struct runner *runner, struct buffer *json)
+{
+    for (size_t i = 0; runner->tables && i < runner->job->table_count; i++) {
+        if (runner->tables[i].length > 0)
+            buffer_printf(json, "%s%s", json->length > 0 ? "," : "", runner->tables[i].data);
+        buffer_done(&runner->tables[i]);
+    }
+    free(TAKE(runner->tables));
 }
 
 /* Says what no table's line has said, and prints the summary. Leaves err without a message. */
@@ -69,16 +81,16 @@ static bool conclude(struct runner *runner, enum pawl_status status, const char 
                      struct error *err)
 {
     AUTO(buffer_done) struct buffer error = {0};
+    AUTO(buffer_done) struct buffer tables = {0};
 
+    take_tables(runner, &tables);
     if (status != runner->shown)
         console_say(status == PAWL_PAUSED ? PAWL_LOG_WARNING : PAWL_LOG_ERROR, NULL, "%s", message);
     if (runner->json) {
         add_error(&error, status == PAWL_OK ? NULL : message);
-        printf("{\"status\":%d,%s,\"tables\":{%s}}\n", status, error.data,
-               buffer_string(&runner->tables));
+        printf("{\"status\":%d,%s,\"tables\":{%s}}\n", status, error.data, buffer_string(&tables));
         fflush(stdout);
     }
-    buffer_truncate(&runner->tables, 0);
     runner->shown = PAWL_OK;
     return status == PAWL_OK || error_set(err, status, "%s", "");
 }
@@ -109,6 +121,9 @@ static bool load_job(struct runner *runner, const char *path, struct error *err)
 static bool run_once(struct runner *runner, struct error *err)
 {
     struct pawl_error error;
+
+    runner->tables = memory_zeroed(runner->job->table_count * sizeof(*runner->tables));
+
     enum pawl_status status = run_locked(runner->job, &runner->options, &runner->series, &error);
 
     return conclude(runner, status, error.message, err);
