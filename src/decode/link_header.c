@@ -36,10 +36,10 @@ static struct text take_value(struct text *rest)
     return value;
 }
 
-static bool names_next(struct text relations)
+static bool names(struct text relations, const char *wanted)
 {
     while (relations.length > 0) {
-        if (text_is_word(take_until(&relations, " \t'"), "next"))
+        if (text_is_word(take_until(&relations, " \t'"), wanted))
             return true;
         relations = text_after(relations, relations.length > 0);
     }
@@ -47,10 +47,10 @@ static bool names_next(struct text relations)
 }
 
 /* Only the first rel counts, and an anchor makes it a link from something other than this page. */
-static bool take_parameters(struct text *rest)
+static bool take_parameters(struct text *rest, const char *relation)
 {
     bool has_rel = false;
-    bool is_next = false;
+    bool is_wanted = false;
     bool anchored = false;
 
     while (take_char(rest, ';')) {
@@ -59,21 +59,21 @@ static bool take_parameters(struct text *rest)
 
         if (text_is_word(name, "rel") && !has_rel) {
             has_rel = true;
-            is_next = names_next(value);
+            is_wanted = names(value, relation);
         }
         anchored |= text_is_word(name, "anchor") && value.length > 0;
     }
-    return is_next && !anchored;
+    return is_wanted && !anchored;
 }
 
 /* Some servers leave the brackets out, and to pass over their link would lose the later pages. */
-bool link_header_next(struct text header, struct text *target)
+bool link_header_find(struct text header, const char *relation, struct text *target)
 {
     while (header.length > 0) {
         bool bracketed = take_char(&header, '<');
 
         *target = text_trim(take_until(&header, bracketed ? ">" : ";<"));
-        if ((!bracketed || take_char(&header, '>')) && take_parameters(&header))
+        if ((!bracketed || take_char(&header, '>')) && take_parameters(&header, relation))
             return true;
         take_until(&header, ",<");
         take_char(&header, ',');

@@ -8,6 +8,7 @@ void table_run_init(struct table_run *run, struct context *context, const struct
     *run = (struct table_run){
         .context = context,
         .table = table,
+        .credentials = -1,
         .counts.done = -1,
         .account.owner = run,
     };

@@ -21,6 +21,7 @@ struct table_run {
     struct driver *driver;    /* NULL unless its walks are being driven */
     struct round_state round; /* as of table_run_read_round, but for walks_ended and server_start */
     int64_t page_size;        /* the most records that a page of the table has held */
+    int64_t credentials;      /* their digest; negative until it is needed */
 
     struct pawl_counts counts;
     struct warnings warnings;

@@ -20,31 +20,47 @@ static bool was_just_modified(struct response *response)
            (!date || instant_parse(text_of(date), &now)) && now - modified_at < INSTANT_SECOND;
 }
 
-/* An API's full first page can gain a Link to a second one while its body stays the same. Page
- * sizes are round numbers, and a server of plain files says so by taking ranges. */
-static bool may_be_a_full_page(const struct table *table, struct response *response,
-                               int64_t records)
+/* An API's full first page can gain a Link to a second one while its body stays the same. Where the
+ * job does not say that there are pages, their sizes are taken to be round numbers, and a server of
+ * plain files says so by taking ranges. */
+static bool may_gain_a_page(const struct table_run *run, struct response *response, int64_t records)
 {
-    return !table->paging.given && decoding_is_often_paged(&table->decoding) && records > 0 &&
-           records % 5 == 0 && !response_header(response, "Accept-Ranges");
+    const struct paging *paging = &run->table->paging;
+
+    if (records == 0 || paging->type == PAGING_NONE)
+        return false;
+    if (paging->given)
+        return records >= run->page_size &&
+               (!paging->next || paging->next->kind == SELECTOR_HEADER);
+    return decoding_is_often_paged(&run->table->decoding) && records % 5 == 0 &&
+           !response_header(response, "Accept-Ranges");
 }
 
 static const struct value *current_credentials(struct table_run *run, struct arena *arena)
 {
     const struct table *table = run->table;
 
-    return value_integer(arena, credentials_digest(&table->transport, &table->request,
-                                                   table->secrets, run->context->secrets));
+    if (run->credentials < 0)
+        run->credentials = credentials_digest(&table->transport, &table->request, table->secrets,
+                                              run->context->secrets);
+    return value_integer(arena, run->credentials);
 }
 
-static const char *validators_of(struct page_request *page, int64_t records)
+/* An item keeps its name when its values change, though its URL and its columns may then differ. */
+static const struct value *digest_of_item(const struct walk_state *state, struct arena *arena)
+{
+    return value_integer(arena, (int64_t)(text_hash(text_of(state->each), 0) >> 16));
+}
+
+static const char *validators_of(struct page_request *page, const struct walk_state *state,
+                                 int64_t records)
 {
     static const char *const names[][2] = {{"ETag", "etag"}, {"Last-Modified", "last_modified"}};
     struct response *response = fetch_result(page->fetch)->response;
     struct arena *arena = &page->arena;
     struct value *validators = value_new(arena, VALUE_OBJECT);
 
-    if (was_just_modified(response) || may_be_a_full_page(page->run->table, response, records))
+    if (was_just_modified(response) || may_gain_a_page(page->run, response, records))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = response_header(response, names[i][0]);
@@ -55,6 +71,8 @@ static const char *validators_of(struct page_request *page, int64_t records)
     if (!validators->child)
         return NULL;
     value_put(arena, validators, "credentials", current_credentials(page->run, arena));
+    if (state->each)
+        value_put(arena, validators, "item", digest_of_item(state, arena));
     return json_print(arena, validators).data;
 }
 
@@ -81,6 +99,17 @@ const struct value *bookmark_validators(struct table_run *run, const char *bookm
     VALUE_FOR_EACH(member, saved)
         value_put(arena, validators, NULL, member);
     value_put(arena, validators, "credentials", credentials);
+    return validators;
+}
+
+const struct value *bookmark_validators_to_send(struct table_run *run,
+                                                const struct walk_state *state, struct arena *arena)
+{
+    const struct value *validators = bookmark_validators(run, state->bookmark, arena);
+    const struct value *item = value_member(validators, "item");
+
+    if (state->each && !(item && text_equal(item->text, digest_of_item(state, arena)->text)))
+        return NULL;
     return validators;
 }
 
@@ -165,7 +194,7 @@ bool bookmark_move(struct page_request *page, const struct extracted *extracted,
         bool whole = next_page_is_conditional(table) && state->status == WALK_DONE &&
                      state->pages == 1 && state->scope >= SCOPE_ALL;
 
-        state->next_bookmark = whole ? validators_of(page, extracted->records) : NULL;
+        state->next_bookmark = whole ? validators_of(page, state, extracted->records) : NULL;
         return true;
     }
     if (!state->next_bookmark)

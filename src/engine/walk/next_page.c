@@ -100,6 +100,22 @@ static const struct value *find_next(struct page_request *page)
                                                                 : NULL;
 }
 
+static struct link_series find_series(struct page_request *page, const char *next)
+{
+    struct response *response = response_of(page);
+    const char *header = response_header(response, "Link");
+    struct text target;
+    struct error unusable;
+
+    if (!header || !link_header_find(text_of(header), "last", &target))
+        return (struct link_series){0};
+
+    const char *last = next_page_seal(page->run, response->url, value_string(&page->arena, target),
+                                      &page->arena, &unusable);
+
+    return last ? numbering_find_series(next, last) : (struct link_series){0};
+}
+
 static bool read_next(struct page_request *page, const struct value *found,
                       struct page_facts *facts, struct error *err)
 {
@@ -122,6 +138,8 @@ static bool read_next(struct page_request *page, const struct value *found,
     }
     facts->next = next_page_seal(run, response_of(page)->url, value, &page->arena, err);
     facts->numbered = numbering_in_cursor(&run->table->paging, value);
+    if (facts->next && facts->numbered && run->table->paging.type == PAGING_LINK)
+        facts->series = find_series(page, facts->next);
     return facts->next != NULL;
 }
 
@@ -205,8 +223,11 @@ bool next_page_resume_from(struct page_request *page, const char **cursor, struc
 
 bool next_page_is_conditional(const struct table *table)
 {
-    return !table->for_each && !table->incremental && !table->transport.render &&
-           (table->paging.type == PAGING_NONE || !table->paging.given) &&
+    bool may_be_one_page = table->for_each
+                               ? table->for_each->batch == 0 && !table_has_windows(table)
+                               : table->paging.type == PAGING_NONE || !table->paging.given;
+
+    return may_be_one_page && !table->incremental && !table->transport.render &&
            strcmp(table->request.method, "GET") == 0 &&
            !(table_request_uses(table) & PLACEHOLDER_NOW);
 }

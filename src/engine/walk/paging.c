@@ -122,6 +122,7 @@ static void take_counts(const struct paging *paging, struct pager *pager, struct
         walk->received = facts->position - paging->first;
     walk->received += facts->records;
     walk->pages++;
+    pager->series = facts->series;
     walk->page_size = MAX(walk->page_size, facts->records);
     walk->last_records = facts->records;
     walk->last_keys = (int64_t)facts->keys;
@@ -191,9 +192,18 @@ bool paging_predict(const struct paging *paging, const struct pager *pager,
     return walk->total > 0 && before <= (walk->total - 1) / walk->page_size;
 }
 
+bool paging_may_go_on(const struct paging *paging, const struct pager *pager,
+                      const struct walk_state *walk)
+{
+    return paging_is_counted(paging) && !pager->has_pages && walk->total < 0 &&
+           walk->last_records > 0 && !walk->end_expected;
+}
+
 double paging_progress(const struct pager *pager, const struct walk_state *walk)
 {
     if (walk->total > 0)
         return MIN((double)walk->received / (double)walk->total, 1);
+    if (pager->series.last > 0)
+        return MIN((double)MAX(pager->series.next - 1, 0) / (double)pager->series.last, 1);
     return pager->pages > 0 ? MIN((double)walk->pages / (double)pager->pages, 1) : -1;
 }

@@ -1,6 +1,7 @@
 /* Decides, from what a page said, whether its walk goes on and where. No I/O. */
 #pragma once
 
+#include "engine/walk/numbering.h"
 #include "store/state/queue.h"
 
 /* This many pages in a row with no new key are a loop. */
@@ -12,10 +13,11 @@
 struct page_facts {
     int64_t position; /* its number or offset, for those types */
     int64_t records;
-    uint64_t keys;        /* a hash of its records' keys, in any order */
-    const char *next;     /* the link or cursor that it gave, as JSON; NULL if none */
-    bool numbered;        /* that holds a page number or an offset */
-    int64_t total, pages; /* negative if it does not say */
+    uint64_t keys;             /* a hash of its records' keys, in any order */
+    const char *next;          /* the link or cursor that it gave, as JSON; NULL if none */
+    bool numbered;             /* that holds a page number or an offset */
+    struct link_series series; /* that runs from next to the reply's last link */
+    int64_t total, pages;      /* negative if it does not say */
     enum { MORE_UNSAID, MORE_YES, MORE_NO } more;
     int64_t page_size; /* the most records that a page of any of the table's walks has held */
     bool slips_matter; /* see evidence_slips_matter */
@@ -29,6 +31,7 @@ struct pager {
     int64_t furthest;  /* position */
     bool counted_down; /* a total has been taken for the number of records that are left */
     int steps_back;    /* since it last got further */
+    struct link_series series;
 
     /* Brent's cycle finding: one earlier page, replaced at doubling intervals. */
     uint64_t landmark;
@@ -57,9 +60,14 @@ bool paging_repeats_end(const struct paging *paging, const struct walk_state *wa
 struct paging_step paging_advance(const struct paging *paging, struct pager *pager,
                                   struct walk_state *walk, const struct page_facts *facts);
 
-/* The position that will probably follow position, if the server's counts say that it exists. */
+/* The position that will probably follow position. Returns whether the server's counts say that it
+ * exists. */
 MUST_USE bool paging_predict(const struct paging *paging, const struct pager *pager,
                              const struct walk_state *walk, int64_t position, int64_t *next);
+
+/* Whether more pages are likely, though no count says so. */
+bool paging_may_go_on(const struct paging *paging, const struct pager *pager,
+                      const struct walk_state *walk);
 
 /* From 0 to 1; negative if unknown. */
 double paging_progress(const struct pager *pager, const struct walk_state *walk);

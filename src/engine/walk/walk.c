@@ -151,12 +151,46 @@ bool walk_ask(struct walk *walk, struct error *err)
     if (!address.cursor && walk_resumes_from_bookmark(walk))
         address.cursor = walk->state.bookmark;
     if (!address.cursor)
-        address.validators = bookmark_validators(walk->run, walk->state.bookmark, &walk->arena);
+        address.validators = bookmark_validators_to_send(walk->run, &walk->state, &walk->arena);
     return insert_page(walk, &walk->pages_asked, address, err);
+}
+
+/* With no count to go by, a request may be wasted. That is not risked for a walk that usually ends
+ * early, nor at the place where the last round ended. */
+static bool is_worth_guessing(const struct walk *walk)
+{
+    const struct table_run *run = walk->run;
+    const struct incremental *incremental = run->table->incremental;
+    int64_t pages = walk->state.pages;
+
+    if (walk->guessed_wrong || run->table->request.idempotent == IDEMPOTENT_NO ||
+        (incremental && incremental->stop_at_seen && walk->state.bookmark))
+        return false;
+    if (run->table->paging.type == PAGING_LINK)
+        return true;
+    if (run->table->for_each)
+        return pages > 1;
+    return pages >= run->expected_pages || pages + walk->page_count < run->expected_pages;
+}
+
+/* The page after last, where no count says that there is one. address has its position. */
+static bool guess_address(const struct walk *walk, struct page_address *address,
+                          struct arena *arena)
+{
+    const struct paging *paging = &walk->run->table->paging;
+
+    if (!is_worth_guessing(walk))
+        return false;
+    if (paging->type != PAGING_LINK)
+        return paging_may_go_on(paging, &walk->pager, &walk->state);
+    address->cursor =
+        numbering_link_ahead(&walk->pager.series, walk->state.cursor, walk->page_count, arena);
+    return address->cursor != NULL;
 }
 
 bool walk_ask_ahead(struct walk *walk, struct page_request **asked, struct error *err)
 {
+    AUTO(arena_done) struct arena arena = {0};
     const struct paging *paging = &walk->run->table->paging;
     struct page_request *last = walk->pages_asked;
     struct page_address address = {.cursor = walk->state.cursor};
@@ -164,13 +198,37 @@ bool walk_ask_ahead(struct walk *walk, struct page_request **asked, struct error
     while (last && last->next)
         last = last->next;
     *asked = NULL;
-    if (!last || !paging->replayable || walk->trial ||
-        !paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position))
+    if (!last || !paging->replayable || walk->trial)
+        return true;
+
+    bool is_counted =
+        paging_predict(paging, &walk->pager, &walk->state, last->position, &address.position);
+
+    if (!is_counted && !guess_address(walk, &address, &arena))
         return true;
     if (!insert_page(walk, &last->next, address, err))
         return false;
     *asked = last->next;
+    fetch_set_tentative(last->next->fetch, !is_counted);
     return true;
+}
+
+/* Once the walk has come to a page that it guessed, that page's failures are real. A link that was
+ * guessed counts only if the server then gives that very link. */
+static void confirm_next_page(struct walk *walk)
+{
+    struct page_request *page = walk->pages_asked;
+
+    if (walk->state.status != WALK_OPEN || !walk_is_waiting(walk))
+        return;
+    if (walk->run->table->paging.type != PAGING_LINK ||
+        (walk->state.cursor &&
+         text_is(json_print(&page->arena, page->bindings.cursor), walk->state.cursor))) {
+        fetch_set_tentative(page->fetch, false);
+        return;
+    }
+    walk->guessed_wrong = true;
+    drop_pages(walk);
 }
 
 /* Only the writer knows which keys were new, so it is asked when the limit could be reached. */
@@ -198,5 +256,8 @@ bool walk_advance(struct walk *walk, struct error *err)
 
     walk->pages_asked = page->next;
     walk->page_count--;
-    return reply_take(walk, page, err) && check_for_new_keys(walk, err);
+    if (!reply_take(walk, page, err) || !check_for_new_keys(walk, err))
+        return false;
+    confirm_next_page(walk);
+    return true;
 }

@@ -30,6 +30,7 @@ struct walk {
 
     struct page_request *pages_asked; /* the page that it needs next, then any asked for ahead */
     int page_count;
+    bool guessed_wrong; /* a link that it asked for ahead, so it guesses no more */
 
     bool untested;            /* no page of it has been accepted in this run */
     enum end_check check;     /* what its last reply called for */
