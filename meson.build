@@ -31,6 +31,11 @@ libraries = [
   dependency('libcrypto', version: '>=3.0'),
   dependency('libpcre2-8', version: '>=10.34'),
   dependency('zlib'),
+  dependency('libbrotlidec'),
+  dependency('libzstd'),
+  # Only its header: it is loaded when the first archive comes.
+  dependency('libarchive', version: '>=3.4').partial_dependency(compile_args: true),
+  dependency('dl'),
   dependency('threads'),
   cc.find_library('unistring', has_headers: 'unistr.h'),
   cc.find_library('m'),

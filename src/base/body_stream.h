@@ -45,5 +45,6 @@ struct body_stream {
 void body_stream_free(struct body_stream *stream);
 DEFINE_AUTO(struct body_stream, body_stream_free)
 
-/* The consumer that collects the body in response->body. expected is a guess at its length. */
-struct body_stream *body_stream_to_memory(struct response *response, size_t expected);
+/* The consumer that collects the body in response->body. expected is a guess at its length, and
+ * limit is the most that it may hold at once. */
+struct body_stream *body_stream_to_memory(struct response *response, size_t expected, size_t limit);

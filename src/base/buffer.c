@@ -46,6 +46,13 @@ void buffer_truncate(struct buffer *buffer, size_t length)
     }
 }
 
+void buffer_drop_front(struct buffer *buffer, size_t count)
+{
+    if (count > 0)
+        memmove(buffer->data, buffer->data + count, buffer->length - count);
+    buffer_truncate(buffer, buffer->length - count);
+}
+
 void buffer_add(struct buffer *buffer, struct text text)
 {
     char *room = buffer_extend(buffer, text.length);

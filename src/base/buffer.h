@@ -21,6 +21,7 @@ MUST_USE bool buffer_try_reserve(struct buffer *buffer, size_t extra);
 char *buffer_extend(struct buffer *buffer, size_t count);
 
 void buffer_truncate(struct buffer *buffer, size_t length);
+void buffer_drop_front(struct buffer *buffer, size_t count);
 void buffer_add(struct buffer *buffer, struct text text);
 void buffer_add_string(struct buffer *buffer, const char *string);
 void buffer_add_char(struct buffer *buffer, char c);

@@ -18,6 +18,7 @@ struct reader {
     const char *stepwise_until; /* cJSON got no further; what starts earlier is stepped through */
     int depth_left;
     int64_t values_left; /* to build, after which containers stay folded */
+    size_t non_finite;   /* how many NaN and Infinity have been read */
 };
 
 static struct value *read_value(struct reader *reader, struct arena *arena, int levels,
@@ -160,7 +161,25 @@ static bool read_container(struct reader *reader, struct arena *arena, int level
     container->folded = levels <= 0;
     if (container->folded && reader->at >= reader->stepwise_until && skip_whole(reader))
         return true;
-    return read_children(reader, arena, levels, container, like);
+
+    size_t before = reader->non_finite;
+    bool valid = read_children(reader, arena, levels, container, like);
+
+    container->lossy = reader->non_finite > before;
+    return valid;
+}
+
+/* Python writes these unless it is told not to. */
+static bool read_non_finite(struct reader *reader, struct value *null)
+{
+    size_t length = json_non_finite_length(rest(reader));
+
+    reader->at += length;
+    reader->non_finite++;
+    null->type = VALUE_NULL;
+    null->text = TEXT("null");
+    null->lossy = true;
+    return length > 0;
 }
 
 /* cJSON also lets 007 and 1. pass, inside folded containers too. They are kept, as text. */
@@ -168,6 +187,8 @@ static bool read_number(struct reader *reader, struct arena *arena, struct value
 {
     struct text spelling = {reader->at, number_length(rest(reader))};
 
+    if (spelling.length == 0 && json_non_finite_length(rest(reader)) > 0)
+        return read_non_finite(reader, number);
     if (spelling.length == 0 || (spelling.length < rest(reader).length &&
                                  (spelling.data[spelling.length] == '.' ||
                                   (unsigned)(spelling.data[spelling.length] - '0') <= 9))) {
@@ -214,7 +235,7 @@ static struct value *read_value(struct reader *reader, struct arena *arena, int 
     else if (value->type == VALUE_NUMBER)
         valid = read_number(reader, arena, value);
     else
-        valid = take_word(reader, value->text);
+        valid = take_word(reader, value->text) || read_non_finite(reader, value);
     value->source = (struct text){start, (size_t)(reader->at - start)};
     return valid ? value : NULL;
 }
@@ -254,7 +275,7 @@ const struct value *json_try_parse(struct arena *arena, struct text text, int le
                                    struct json_fault *fault)
 {
     struct reader reader = {text.data, text.data + text.length, text.data, JSON_MAX_DEPTH,
-                            value_budget(levels)};
+                            .values_left = value_budget(levels)};
     const char *nul = memchr(text.data, '\0', text.length);
     const struct value *root = nul ? NULL : read_value(&reader, arena, levels, NULL);
 
@@ -285,7 +306,7 @@ const struct value *json_parse(struct arena *arena, struct text text, int levels
 /* For text that was checked before, where only a lack of memory can make cJSON fail. */
 static struct reader rereader(const char *at, const char *end, int levels)
 {
-    return (struct reader){at, end, at, INT32_MAX, value_budget(levels)};
+    return (struct reader){at, end, at, INT32_MAX, .values_left = value_budget(levels)};
 }
 
 const struct value *json_unfold(struct arena *arena, const struct value *value, int levels)

@@ -52,6 +52,11 @@ const struct value *json_next(struct json_children *children, struct arena *aren
 
 /* Adds value as JSON with no white space; what was parsed keeps its spelling. NULL is null. */
 void json_write(struct buffer *out, const struct value *value);
+
+/* The length of the NaN, Infinity or -Infinity that text starts with; 0 if there is none. They are
+ * read as null, and written so. */
+size_t json_non_finite_length(struct text text);
+
 void json_write_string(struct buffer *out, struct text text);
 
 /* The same, as text in arena that ends in a NUL. */

@@ -27,6 +27,17 @@ static const char *copy_string(struct copier *copier, const char *at)
     return at;
 }
 
+size_t json_non_finite_length(struct text text)
+{
+    static const char *const spellings[] = {"NaN", "Infinity", "-Infinity"};
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (text_starts(text, spellings[i]))
+            return strlen(spellings[i]);
+    }
+    return 0;
+}
+
 /* Returns its last character. */
 static const char *copy_number(struct copier *copier, const char *at)
 {
@@ -38,7 +49,10 @@ static const char *copy_number(struct copier *copier, const char *at)
         spelling.length++;
     if (spelling.length > valid) {
         leave_out(copier, at, spelling.length);
-        json_write_string(copier->out, spelling);
+        if (json_non_finite_length(spelling) == 0)
+            json_write_string(copier->out, spelling);
+        else
+            buffer_add_string(copier->out, "null");
     }
     return at + spelling.length - 1;
 }
@@ -54,7 +68,7 @@ static void write_source(struct buffer *out, struct text json)
             at = copy_string(&copier, at);
         else if ((unsigned char)*at <= ' ')
             leave_out(&copier, at, 1);
-        else if (*at == '-' || (*at >= '0' && *at <= '9'))
+        else if (*at == '-' || (*at >= '0' && *at <= '9') || *at == 'N' || *at == 'I')
             at = copy_number(&copier, at);
     }
     leave_out(&copier, copier.end, 0);

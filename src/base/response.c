@@ -1,5 +1,7 @@
 #include "base/response.h"
 
+#include "base/instant.h"
+
 #include <strings.h>
 
 bool response_has_no_content(const struct response *response)
@@ -64,4 +66,15 @@ bool response_headers_differ(const struct response *response, const char *name)
     const struct header *first = find_header(response->headers, name);
 
     return first && next_differing(first, first);
+}
+
+bool response_was_just_modified(struct response *response)
+{
+    const char *modified = response_header(response, "Last-Modified");
+    const char *date = response_header(response, "Date");
+    int64_t modified_at = 0;
+    int64_t now = instant_now();
+
+    return modified && instant_parse(text_of(modified), &modified_at) &&
+           (!date || instant_parse(text_of(date), &now)) && now - modified_at < INSTANT_SECOND;
 }

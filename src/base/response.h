@@ -17,7 +17,14 @@ struct response {
     const char *encoding;   /* if set, what body is in, whatever anything else declares */
     bool framed;            /* a length, chunking, HTTP/2 or a gzip trailer proved body whole */
     double seconds;         /* from sending the request to the last byte */
-    struct arena arena;     /* holds url and headers */
+
+    /* For a large body, whose reader takes bytes off the front while more arrive. */
+    int64_t offset; /* where body starts in the whole */
+    int64_t size;   /* of the whole; 0 if that is not known */
+    bool drawn;     /* its reader has begun on it */
+    bool unpacked;  /* it came as a gzip file, so the server's offsets are not body's */
+
+    struct arena arena; /* holds url and headers */
 };
 
 /* Whether its status says that the body holds data: any 2xx but 204 and 205. */
@@ -36,3 +43,6 @@ const char *response_header(struct response *response, const char *name);
 
 /* Whether there are headers of that name with differing values. */
 bool response_headers_differ(const struct response *response, const char *name);
+
+/* A file that was written in the second it was sent may change again with the same validators. */
+bool response_was_just_modified(struct response *response);

@@ -18,7 +18,7 @@ enum value_type {
 struct value {
     enum value_type type;
     bool folded;     /* an array or object that is checked, but whose children are only in source */
-    bool lossy;      /* text or name had a lone surrogate, which became U+FFFD */
+    bool lossy;      /* text or name had a lone surrogate, now U+FFFD; or it is or holds a NaN */
     bool plain_name; /* name was written without escapes */
     struct text name;   /* as a member of an object. Ends in a NUL */
     struct text text;   /* a string's UTF-8, or the spelling of another scalar. Ends in a NUL */

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <strings.h>
 
-#define UTF8_BOM "\xEF\xBB\xBF"
+#define REPLACEMENT "\xEF\xBF\xBD"
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:"
 
-enum { MAX_LABEL = 40, DECLARATION_WINDOW = 64 * 1024 };
+enum { MAX_LABEL = MAX_CHARSET_LABEL, LONGEST_CHARACTER = 4, DECLARATION_WINDOW = 64 * 1024 };
 
 /* The labels that browsers take to mean something else than iconv does. */
 static const struct meaning {
@@ -33,12 +33,6 @@ static const struct meaning {
     {"EUC-JP-MS", NULL, " euc-jp x-euc-jp cseucpkdfmtjapanese "},
     {"CP949", NULL,
      " euc-kr cseuckr korean ks_c_5601-1987 ks_c_5601-1989 ksc5601 ksc_5601 windows-949 "},
-};
-
-struct charset {
-    char name[MAX_LABEL + 1];
-    const char *extension;
-    const char *origin; /* for messages */
 };
 
 /* NULL if iconv does not know the name. */
@@ -135,10 +129,9 @@ static const char *label_by_document(enum format format, struct text body)
     return label && strncasecmp(label, "utf-16", 6) == 0 ? "UTF-8" : label;
 }
 
-static bool choose(const struct decoding *decoding, struct response *response,
+static bool choose(const struct decoding *decoding, struct response *response, struct text body,
                    struct charset *charset, struct error *err)
 {
-    struct text body = buffer_text(&response->body);
     const char *given = response->encoding ? response->encoding : decoding->encoding;
     const char *bom = label_by_bom(body);
 
@@ -156,21 +149,98 @@ static bool choose(const struct decoding *decoding, struct response *response,
            take_label(charset, "UTF-8", "the default where none is declared");
 }
 
-static bool refuse(const struct charset *charset, struct text body, const char *at,
-                   struct error *err)
+static bool apply_settings(const struct decoding *decoding, struct charset *charset)
 {
-    if (text_starts(body, "PK\3\4"))
+    charset->is_given = decoding->encoding != NULL;
+    charset->replaces = decoding->encoding_errors == ENCODING_REPLACE;
+    return true;
+}
+
+bool charset_choose(const struct decoding *decoding, struct response *response, struct text start,
+                    struct charset *charset, struct error *err)
+{
+    if (text_starts(start, "PK\3\4"))
         return error_set(err, PAWL_BAD_DATA,
-                         "the body is a ZIP archive or a spreadsheet, not text; use the URL of a "
-                         "plain or gzip file");
-    return error_set(err, PAWL_BAD_DATA,
-                     "the byte at offset %td of the body is not valid in %s (%s); set \"encoding\" "
-                     "to the one that it is written in, such as \"windows-1252\"",
-                     at - body.data, charset->name, charset->origin);
+                         "the body is a ZIP archive or a spreadsheet, not text");
+    return choose(decoding, response, start, charset, err) && apply_settings(decoding, charset);
+}
+
+bool charset_recall(const struct decoding *decoding, const char *name, struct charset *charset,
+                    struct error *err)
+{
+    return take_label(charset, name, "as its start showed")
+               ? apply_settings(decoding, charset)
+               : error_set(err, PAWL_BAD_DATA, "this system's iconv cannot convert %s", name);
+}
+
+static bool is_named(const struct charset *charset, const char *name)
+{
+    return strcasecmp(charset->name, name) == 0;
+}
+
+static void skip(struct charset *charset, struct text *rest, size_t count)
+{
+    *rest = text_after(*rest, count);
+    charset->offset += (int64_t)count;
+}
+
+/* Windows-1252 takes any bytes, so the advice to try it would hide a mistake. It is given only for
+ * an odd byte that stands alone among ASCII, as an accented letter does. */
+static bool refuse(const struct charset *charset, struct text rest, struct error *err)
+{
+    bool stands_alone = true;
+
+    for (size_t i = 1; i < MIN(rest.length, 3); i++)
+        stands_alone &= (unsigned char)rest.data[i] < 0x80;
+    return error_set(
+        err, PAWL_BAD_DATA,
+        "the byte at offset %lld of the body is not valid in %s (%s); set \"encoding\" "
+        "to the one that it is written in%s. If only a few bytes are damaged, set "
+        "\"encoding_errors\": \"replace\"",
+        (long long)charset->offset, charset->name, charset->origin,
+        stands_alone && is_named(charset, "UTF-8")
+            ? ", such as \"windows-1252\""
+            : ", which its publisher should say (`iconv -l` lists the names)");
+}
+
+/* Deals with the first byte of rest, which starts no character. In Windows' code pages, browsers
+ * read a gap among 0x80 to 0x9F as the control character of that number. */
+static bool pass_invalid(struct charset *charset, struct text *rest, struct buffer *out,
+                         struct error *err)
+{
+    bool is_gap = strncasecmp(charset->name, "WINDOWS-", strlen("WINDOWS-")) == 0 &&
+                  (rest->data[0] & 0xE0) == 0x80;
+    size_t unit = strncasecmp(charset->name, "UTF-16", strlen("UTF-16")) == 0 ? 2 : 1;
+
+    if (!is_gap && !charset->replaces)
+        return refuse(charset, *rest, err);
+    if (is_gap)
+        buffer_printf(out, "\xC2%c", rest->data[0]);
+    else
+        buffer_add_string(out, REPLACEMENT);
+    charset->replaced += !is_gap;
+    skip(charset, rest, MIN(unit, rest->length));
+    return true;
+}
+
+static bool copy_valid(struct charset *charset, struct text *rest, struct buffer *out,
+                       struct error *err)
+{
+    while (rest->length > 0) {
+        const char *invalid = text_find_invalid(*rest);
+        size_t valid = invalid ? (size_t)(invalid - rest->data) : rest->length;
+
+        buffer_add(out, (struct text){rest->data, valid});
+        skip(charset, rest, valid);
+        if (invalid && !pass_invalid(charset, rest, out, err))
+            return false;
+    }
+    return true;
 }
 
 /* Converts up to limit bytes off the front of rest, and returns iconv's errno, or 0. */
-static int convert_some(iconv_t converter, struct text *rest, size_t limit, struct buffer *out)
+static int convert_some(iconv_t converter, struct charset *charset, struct text *rest, size_t limit,
+                        struct buffer *out)
 {
     enum { ROOM = 64 * 1024 };
     char *in = (char *)rest->data;
@@ -183,52 +253,91 @@ static int convert_some(iconv_t converter, struct text *rest, size_t limit, stru
     if (!problem && iconv(converter, NULL, NULL, &room, &out_left) == (size_t)-1)
         problem = errno;
     buffer_truncate(out, out->length - out_left);
-    *rest = text_after(*rest, (size_t)(in - rest->data));
+    skip(charset, rest, (size_t)(in - rest->data));
     return problem;
 }
 
-static bool convert(const struct charset *charset, struct buffer *body, struct error *err)
+static bool convert(struct charset *charset, struct text *rest, bool is_last, struct buffer *out,
+                    struct error *err)
 {
     AUTO(close_converter) iconv_t converter = open_converter(charset->name);
     AUTO(close_converter)
     iconv_t extension = charset->extension ? open_converter(charset->extension) : NULL;
-    AUTO(buffer_done) struct buffer out = {0};
-    struct text rest = buffer_text(body);
     int problem = 0;
 
     if (!converter)
         return error_set(err, PAWL_BAD_DATA, "this system's iconv cannot convert %s (%s)",
                          charset->name, charset->origin);
-    while ((problem = convert_some(converter, &rest, SIZE_MAX, &out))) {
-        size_t left = rest.length;
+    while ((problem = convert_some(converter, charset, rest, SIZE_MAX, out))) {
+        size_t left = rest->length;
 
-        if (problem != E2BIG && extension)
-            convert_some(extension, &rest, 2, &out);
-        if (problem != E2BIG && rest.length == left)
-            return refuse(charset, buffer_text(body), rest.data, err);
+        if (problem == E2BIG)
+            continue;
+        if (!is_last && left < LONGEST_CHARACTER)
+            return true;
+        if (extension)
+            convert_some(extension, charset, rest, 2, out);
+        if (rest->length == left && !pass_invalid(charset, rest, out, err))
+            return false;
     }
-    buffer_done(body);
-    *body = out;
-    out = (struct buffer){0};
     return true;
 }
 
-bool charset_decode(const struct decoding *decoding, struct response *response, struct text *text,
-                    struct error *err)
+/* Servers often label UTF-8 as Latin-1 by default. Real Latin-1 is next to never valid UTF-8,
+ * unless it is ASCII, which reads the same. */
+static bool may_be_utf8(const struct charset *charset)
 {
+    return is_named(charset, "UTF-8") || (is_named(charset, "WINDOWS-1252") && !charset->is_given);
+}
+
+/* How much of a piece can be converted without knowing what follows. Charsets with shift states are
+ * back in their first at each line end. */
+static size_t settled_length(const struct charset *charset, struct text piece)
+{
+    size_t length = piece.length;
+
+    if (strstr(charset->name, "2022") || is_named(charset, "UTF-7")) {
+        const char *newline = memrchr(piece.data, '\n', length);
+
+        return newline ? (size_t)(newline + 1 - piece.data) : 0;
+    }
+    for (size_t back = 1; may_be_utf8(charset) && back < LONGEST_CHARACTER && back <= length;
+         back++) {
+        if ((piece.data[length - back] & 0xC0) == 0xC0)
+            return length - back;
+    }
+    return length;
+}
+
+bool charset_convert(struct charset *charset, struct text *piece, bool is_last, struct buffer *out,
+                     struct error *err)
+{
+    struct text rest = {piece->data, is_last ? piece->length : settled_length(charset, *piece)};
+    bool is_utf8 = is_named(charset, "UTF-8") || (may_be_utf8(charset) && !text_find_invalid(rest));
+    bool converted =
+        is_utf8 ? copy_valid(charset, &rest, out, err) : convert(charset, &rest, is_last, out, err);
+
+    *piece = text_after(*piece, (size_t)(rest.data - piece->data));
+    return converted;
+}
+
+bool charset_decode(const struct decoding *decoding, struct response *response, struct text *text,
+                    int64_t *replaced, struct error *err)
+{
+    AUTO(buffer_done) struct buffer out = {0};
+    struct text body = buffer_text(&response->body);
     struct charset charset;
 
-    if (!choose(decoding, response, &charset, err))
+    if (!charset_choose(decoding, response, body, &charset, err))
         return false;
-    if (strcmp(charset.name, "UTF-8") == 0) {
-        struct text body = buffer_text(&response->body);
-        const char *invalid = text_find_invalid(body);
-
-        if (invalid)
-            return refuse(&charset, body, invalid, err);
-    } else if (!convert(&charset, &response->body, err)) {
-        return false;
+    if (!may_be_utf8(&charset) || text_find_invalid(body)) {
+        if (!charset_convert(&charset, &body, true, &out, err))
+            return false;
+        buffer_done(&response->body);
+        response->body = out;
+        out = (struct buffer){0};
     }
+    *replaced = charset.replaced;
     response->encoding = "UTF-8";
     *text = buffer_text(&response->body);
     while (text_starts(*text, UTF8_BOM))

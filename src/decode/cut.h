@@ -22,8 +22,10 @@ void cut_done(struct cut *cut);
 
 /* Where a document lies in its body. All zero for one that is the whole body. */
 struct part_place {
-    bool follows;   /* it starts with an opening */
-    bool continues; /* it ends with a closing */
+    bool follows;     /* it starts with an opening */
+    bool continues;   /* it ends with a closing */
+    bool is_text;     /* it is valid UTF-8 already */
+    int64_t replaced; /* bytes of the body that were not valid in its charset */
     int64_t records_before;
     int64_t lines_before; /* added to the number of a line, gives its number in the body */
 };

@@ -3,6 +3,7 @@
 #include "decode/charset.h"
 #include "decode/format.h"
 #include "decode/markup.h"
+#include "decode/oddity.h"
 
 #include <strings.h>
 
@@ -56,8 +57,15 @@ struct document *document_open_part(const struct decoding *decoding, struct resp
     document->response = response;
     document->part = part;
     document->whole = response_has_no_content(response);
-    if (document->whole || !charset_decode(decoding, response, &document->text, err))
+    if (part.is_text)
+        document->text = buffer_text(&response->body);
+    else if (document->whole ||
+             !charset_decode(decoding, response, &document->text, &part.replaced, err))
         return document;
+    if (part.replaced > 0)
+        oddity_note(document, ODDITY_REPLACED_BYTES,
+                    "bytes that are not valid in the body's encoding became U+FFFD, as "
+                    "\"encoding_errors\" allows. If there are many, set \"encoding\"");
 
     /* Servers of any format explain their errors in JSON, and rules look into those. */
     bool explains =

@@ -1,7 +1,7 @@
 #include "base/json.h"
 
 #include "decode/format.h"
-#include "decode/json_cut.h"
+#include "decode/stream/json_cut.h"
 
 /* The steps from first up to the next wildcard. */
 static struct selector plain_steps(const struct selector *path, size_t first)

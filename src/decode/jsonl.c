@@ -1,7 +1,7 @@
 /* JSON Lines: "records" applies to each line. */
 #include "base/json.h"
 #include "decode/format.h"
-#include "decode/json_cut.h"
+#include "decode/stream/json_cut.h"
 
 /* Takes the first line off rest. */
 static struct text take_line(struct text *rest)

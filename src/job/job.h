@@ -73,7 +73,7 @@ struct transport {
     const struct template *proxy;               /* "" for none, whatever the environment says */
     bool http2;
     double connect_timeout, read_timeout, request_timeout;
-    size_t max_body;
+    size_t max_body; /* 0 unless the job sets it: see base/body_limits.h */
     struct retry_settings retry;
     int breaker_failures; /* 0 if the breaker is off */
     double breaker_cooldown;
@@ -90,7 +90,9 @@ enum format { FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV, FORMAT_XML, FORMAT_HTML };
 struct decoding {
     enum format format;
     const char *encoding;
-    char delimiter;                 /* CSV's; 0 to take it from the header line */
+    enum { ENCODING_FAIL, ENCODING_REPLACE } encoding_errors;
+    const char *member; /* a glob for the files to read from an archive; NULL for its only one */
+    char delimiter;     /* CSV's; 0 to take it from the header line */
     const struct selector *records; /* never NULL */
     const struct condition *empty;
     struct names fields;

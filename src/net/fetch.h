@@ -72,6 +72,7 @@ enum fetch_state {
     FETCH_GIVING_UP, /* waits for its backoff, to end with FETCH_SPENT */
     FETCH_FINISHED,  /* has its result, and is in net's finished list */
     FETCH_RETURNED,  /* is in no list */
+    FETCH_RECALLED,  /* is live again, to be returned after the others have had their turn */
 };
 
 /* What the failed attempts have left. */

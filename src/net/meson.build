@@ -1,4 +1,5 @@
 sources += files(
+  'arrivals.c',
   'fetch.c',
   'net.c',
   'outcome.c',

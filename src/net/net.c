@@ -1,6 +1,7 @@
 /* The loop that drives all fetches. */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "net/arrivals.h"
 #include "net/fetch.h"
 #include "net/page_fetch.h"
 #include "net/throttle/robots.h"
@@ -76,6 +77,8 @@ static void take_outcomes(struct net *net)
             fetch_free(fetch);
         else if (fetch->state == FETCH_SENT && fetch->hop.exchange.done)
             fetch_take_outcome(fetch, clock_steady());
+        else if (fetch->state == FETCH_RECALLED)
+            arrivals_return(fetch);
     }
     net->account = callers;
 }
@@ -183,13 +186,15 @@ struct fetch *net_wait(struct net *net, double timeout)
     while (!pawl_cancel_requested(net->options.cancel)) {
         bool is_fresh =
             !TAILQ_EMPTY(&net->finished) && clock_steady() < net->worked_at + WORK_INTERVAL;
-        double wake = is_fresh ? 0 : turn(net);
+        double wake = is_fresh || arrivals_find(net) ? 0 : turn(net);
 
         if (!TAILQ_EMPTY(&net->finished)) {
             struct fetch *fetch = take_finished(net);
 
             if (fetch)
                 return fetch;
+        } else if (arrivals_find(net)) {
+            return arrivals_offer(arrivals_find(net));
         } else if (clock_steady() >= end) {
             break;
         } else if (!has_done_exchange(net)) {

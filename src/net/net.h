@@ -39,6 +39,12 @@ struct verdict {
     const char *cause; /* for RETRY, TRUNCATED and REAUTH: for messages. Copied */
 };
 
+/* Where the next attempt is to take up a large body. */
+struct resume_point {
+    int64_t offset;        /* 0 for its start. This layer sets that if the server refuses a range */
+    const char *validator; /* for If-Range */
+};
+
 /* Any request of a job: this layer does not know what it is for. Everything is borrowed until
  * fetch_free, and transport until net_free.
  *
@@ -75,6 +81,10 @@ struct request {
     const char *etag, *last_modified; /* make it conditional */
     bool single_use; /* once it may have reached the server, end with FETCH_SPENT, do not repeat */
 
+    /* If set, the caller takes a large body as it arrives: see fetch_arrivals. Read anew for each
+     * attempt. The server may send the whole body all the same, so go by response->offset. */
+    struct resume_point *resume;
+
     /* It is known to fail for a reason of its own. Once its origin has answered well in this run,
      * its failures do not count toward the breaker. */
     bool failed_before;
@@ -92,6 +102,7 @@ struct fetch_result {
         FETCH_SPENT,     /* a single_use request failed in a way that is worth another try */
         FETCH_LACKING,   /* not sent: bindings.each lacks a value that a template needs */
         FETCH_FAILED,
+        FETCH_ARRIVING, /* it is still under way: see fetch_arrivals */
     } outcome;
     struct response *response;
     const char *label; /* "GET https://…", concealed, for messages */
@@ -165,6 +176,16 @@ void *fetch_context(const struct fetch *fetch);
 
 /* Only for a fetch that net_wait has returned. */
 struct fetch_result *fetch_result(struct fetch *fetch);
+
+/* For a fetch that net_wait has returned as FETCH_ARRIVING: its response so far, or NULL if that
+ * attempt has failed since. The caller takes bytes off the front of the body, adds their number to
+ * offset, and sets drawn; judge sees what is left at the end. Nothing is read from any server
+ * meanwhile, so a slow caller slows the transfer. */
+struct response *fetch_arrivals(struct fetch *fetch);
+
+/* Lets net_wait return the fetch again, when there is more. timeout.request starts anew, and so do
+ * retry's attempts and deadline if the caller got further than ever. */
+void fetch_ask_for_more(struct fetch *fetch, bool got_further);
 
 /* Abandons it if it is still under way. */
 void fetch_free(struct fetch *fetch);

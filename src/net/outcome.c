@@ -169,10 +169,14 @@ static void take_failure(struct fetch *fetch, struct wait_hints hints, double no
     struct host_news news = {.kind = exchange->failure ? NEWS_FAILED : NEWS_NONE, .hints = hints};
 
     fetch_end_exchange(fetch, news, now);
-    if (exchange->failure)
+    if (exchange->range_refused) {
+        fetch->request.resume->offset = 0;
+        fetch_try_again(fetch, 0);
+    } else if (exchange->failure) {
         retry_failure(fetch, exchange->failure, exchange->error.message, hints.wait, now);
-    else
+    } else {
         fetch_fail(fetch, exchange->error.status, "%s", exchange->error.message);
+    }
 }
 
 /* NULL unless the response is a redirect that can be followed. */
@@ -387,6 +391,7 @@ void fetch_take_outcome(struct fetch *fetch, double now)
     const char *location = redirect_target(response);
 
     fetch->result.status = response->status;
+    fetch->hop.exchange.offered = false;
     hints.wait = fmax(hints.wait, fetch->hop.exchange.wait);
     if (fetch->hop.outgoing.own && fetch->spec.session)
         session_note_cookies(fetch->spec.session, response);

@@ -90,6 +90,20 @@ static bool check_foreign(const struct built_request *built, const struct secret
                      in_url ? "URL" : "body");
 }
 
+/* A range counts bytes as they are sent, and the offset counts them with no coding. */
+static void add_range(struct outgoing *outgoing, const struct resume_point *resume,
+                      struct arena *arena)
+{
+    if (!resume || resume->offset == 0 || strcmp(outgoing->method, "GET") != 0 ||
+        outgoing_header(outgoing, "Range") || has_control_character(text_of(resume->validator)))
+        return;
+    outgoing->resume = resume->offset;
+    add_header(outgoing, "Range", arena_printf(arena, "bytes=%lld-", (long long)resume->offset),
+               arena);
+    add_header(outgoing, "If-Range", arena_copy(arena, text_of(resume->validator)).data, arena);
+    add_header(outgoing, "Accept-Encoding", "identity", arena);
+}
+
 bool outgoing_build(const struct built_request *built, const char *origin, const struct site *site,
                     const struct home *home, struct credentials credentials, struct arena *arena,
                     struct outgoing *outgoing, struct error *err)
@@ -104,6 +118,7 @@ bool outgoing_build(const struct built_request *built, const char *origin, const
         .body = built->body,
         .proxy = site->proxy,
         .own = home != NULL,
+        .streams = built->resume != NULL,
         .cookies = home ? credentials.cookies : NULL,
     };
     if ((!home && !check_foreign(built, site->secrets, err)) ||
@@ -113,11 +128,12 @@ bool outgoing_build(const struct built_request *built, const char *origin, const
     if (home)
         add_header(outgoing, "Authorization", authorization ? authorization : home->authorization,
                    arena);
+    add_range(outgoing, built->resume, arena);
     add_validator(outgoing, "If-None-Match", built->etag, arena);
     add_validator(outgoing, "If-Modified-Since", built->last_modified, arena);
     add_header(outgoing, "User-Agent", "pawl/" PAWL_VERSION, arena);
     add_header(outgoing, "Accept", built->accept, arena);
-    add_header(outgoing, "Accept-Encoding", "gzip, deflate", arena);
+    add_header(outgoing, "Accept-Encoding", "gzip, deflate, br, zstd", arena);
     if (built->body.data)
         add_header(outgoing, "Content-Type", built->content_type, arena);
     return true;

@@ -77,6 +77,7 @@ static bool build_page(struct fetch *fetch, struct error *err)
                        &fetch->attempt.built, err))
         return false;
     fetch->attempt.built.accept = request.accept;
+    fetch->attempt.built.resume = request.resume;
     return true;
 }
 

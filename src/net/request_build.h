@@ -10,8 +10,9 @@ struct built_request {
     struct value *headers; /* an object */
     struct text body;      /* data is NULL if there is none */
     const char *content_type, *accept;
-    const char *etag, *last_modified; /* make it conditional */
-    bool secret_body;                 /* the body holds a credential, even if a search finds none */
+    const char *etag, *last_modified;  /* make it conditional */
+    const struct resume_point *resume; /* see struct request */
+    bool secret_body; /* the body holds a credential, even if a search finds none */
 };
 
 /* Builds spec's request as request directs, in arena. request's table is not used, and its

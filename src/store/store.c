@@ -152,3 +152,8 @@ bool store_load_cursor_file(struct store *store, struct error *err)
 {
     return cursor_file_load(store->cursor_file, err);
 }
+
+const char *store_path(const struct store *store)
+{
+    return store->options.scratch ? NULL : store->options.path;
+}

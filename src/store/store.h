@@ -55,6 +55,9 @@ MUST_USE struct store *store_open(const struct store_options *options, struct er
 void store_close(struct store *store);
 DEFINE_AUTO(struct store, store_close)
 
+/* NULL if it is scratch. */
+const char *store_path(const struct store *store);
+
 /* Call before opening a round. Fails with PAWL_BAD_CONFIG if the file does not parse. */
 MUST_USE bool store_load_cursor_file(struct store *store, struct error *err);
 

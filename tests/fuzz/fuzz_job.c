@@ -10,7 +10,7 @@ static void check_table(const struct table *table)
     REQUIRE(table->key_count <= table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         REQUIRE(!table->columns[i].selector != !table->columns[i].template);
-    REQUIRE(transport->concurrency >= 1 && transport->max_body > 0 && transport->rate >= 0);
+    REQUIRE(transport->concurrency >= 1 && transport->rate >= 0);
     REQUIRE(transport->connect_timeout > 0 && transport->read_timeout > 0);
     REQUIRE(transport->request_timeout > 0 && transport->retry.policy.attempts != 0);
     REQUIRE(table->paging.type != PAGING_CURSOR || table->paging.next);

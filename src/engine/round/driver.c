@@ -198,7 +198,9 @@ static bool send_requests(struct driver *driver, struct error *err)
 
 static bool take_landed_pages(struct driver *driver, struct walk *walk, struct error *err)
 {
-    while (walk_is_ready(walk) && table_run_pages_left(driver->run) > 0) {
+    while (walk_is_ready(walk) &&
+           (table_run_pages_left(driver->run) > 0 ||
+            fetch_result(walk->pages_asked->fetch)->outcome == FETCH_ARRIVING)) {
         int before = walk->page_count;
         bool advanced = walk_advance(walk, err);
 
@@ -220,7 +222,7 @@ void driver_note_landing(struct page_request *page)
 
     page->landed = true;
     page->run->driver->reply_seconds =
-        result->outcome == FETCH_DELIVERED ? result->response->seconds : 0;
+        result->outcome == FETCH_DELIVERED && !page->large ? result->response->seconds : 0;
 }
 
 static bool take_all_landed_pages(struct driver *driver, struct error *err)

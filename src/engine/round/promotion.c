@@ -1,4 +1,5 @@
 #include "engine/round/promotion.h"
+#include "engine/body/spool.h"
 
 #include "engine/evidence.h"
 #include "engine/round/bookkeeping.h"
@@ -228,6 +229,7 @@ bool promote_round(struct table_run *run, struct error *err)
         return refuse(&promoter, err);
     if (read_everything(&promoter))
         checks_of_size(run);
+    spool_remove_all(run);
     return promote(&promoter, err) &&
            (run->promoted ? report(&promoter, err) : discard(run, "a column matched nothing", err));
 }

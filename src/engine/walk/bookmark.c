@@ -8,18 +8,6 @@
 
 /* Validators */
 
-/* A file that was written in the second it was sent may change again with the same validators. */
-static bool was_just_modified(struct response *response)
-{
-    const char *modified = response_header(response, "Last-Modified");
-    const char *date = response_header(response, "Date");
-    int64_t modified_at = 0;
-    int64_t now = instant_now();
-
-    return modified && instant_parse(text_of(modified), &modified_at) &&
-           (!date || instant_parse(text_of(date), &now)) && now - modified_at < INSTANT_SECOND;
-}
-
 /* An API's full first page can gain a Link to a second one while its body stays the same. Where the
  * job does not say that there are pages, their sizes are taken to be round numbers, and a server of
  * plain files says so by taking ranges. */
@@ -60,7 +48,7 @@ static const char *validators_of(struct page_request *page, const struct walk_st
     struct arena *arena = &page->arena;
     struct value *validators = value_new(arena, VALUE_OBJECT);
 
-    if (was_just_modified(response) || may_gain_a_page(page->run, response, records))
+    if (response_was_just_modified(response) || may_gain_a_page(page->run, response, records))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = response_header(response, names[i][0]);

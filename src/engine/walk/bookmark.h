@@ -2,7 +2,7 @@
  * JSON, and NULL for none. */
 #pragma once
 
-#include "engine/walk/extract.h"
+#include "engine/walk/page_request.h"
 
 /* Moves state's next_bookmark past the page, whose paging is in state already. Warns, and sets its
  * doubt, if the walk ends without having joined on to the watermark. */

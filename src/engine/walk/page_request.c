@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "engine/body/parts.h"
 #include "engine/walk/paging.h"
 #include "net/throttle/wait_hints.h"
 
@@ -14,7 +15,8 @@ static const struct value *graphql_errors(struct page_request *page)
 }
 
 /* What a body that does not parse lacks says nothing, so it must not end a walk. */
-static const struct rule *find_rule(struct page_request *page, const struct response *response)
+static const struct rule *find_rule(struct page_request *page, const struct response *response,
+                                    bool has_body)
 {
     const struct table *table = page->run->table;
     struct error unused;
@@ -23,12 +25,24 @@ static const struct rule *find_rule(struct page_request *page, const struct resp
         const struct rule *rule = &table->rules[i];
         bool reads_body = rule->when.path && rule->when.path->kind != SELECTOR_HEADER;
 
-        if (document_holds(page->document, &rule->when) &&
+        if ((has_body || !reads_body) && document_holds(page->document, &rule->when) &&
             !(reads_body && rule->then == ACTION_END && response_has_data(response) &&
               !document_check(page->document, &unused)))
             return rule;
     }
     return NULL;
+}
+
+bool page_request_admits(struct page_request *page, struct response *response)
+{
+    AUTO(response_done)
+    struct response head = {response->status, response->url, .headers = response->headers};
+
+    document_free(page->document);
+    page->document = document_open(&page->run->table->decoding, &head);
+    page->rule = find_rule(page, &head, false);
+    document_free(TAKE(page->document));
+    return page->rule ? page->rule->then == ACTION_ACCEPT : response->status != 202;
 }
 
 static double rule_wait(struct page_request *page, const struct rule *rule,
@@ -46,19 +60,21 @@ static double rule_wait(struct page_request *page, const struct rule *rule,
 static struct verdict judge(void *context, struct response *response)
 {
     struct page_request *page = context;
-    const struct decoding *decoding = &page->run->table->decoding;
     const struct verdict truncated = {VERDICT_TRUNCATED, -1, "the body was cut short"};
 
-    document_free_at(&page->document);
-    page->document = document_open(decoding, response);
-    page->rule = NULL;
+    const char *cut = parts_open_document(page, response);
+    bool has_body = !parts_are_pending(page);
 
-    enum wholeness wholeness = document_wholeness(page->document);
+    page->rule = NULL;
+    if (cut)
+        return (struct verdict){VERDICT_TRUNCATED, -1, cut};
+
+    enum wholeness wholeness = has_body ? document_wholeness(page->document) : BODY_WHOLE;
 
     if (wholeness == BODY_CUT)
         return truncated;
 
-    const struct rule *rule = page->rule = find_rule(page, response);
+    const struct rule *rule = page->rule = find_rule(page, response, has_body);
 
     if (!rule && wholeness == BODY_PROBABLY_CUT)
         return truncated;
@@ -119,6 +135,8 @@ static struct request build_request(struct page_request *page, struct page_addre
         .last_modified = validator(address.validators, "last_modified"),
         .single_use = address.single_use,
         .failed_before = address.failed_before,
+        .resume =
+            address.is_next && decoding_can_cut(&page->run->table->decoding) ? &page->resume : NULL,
         .judge = judge,
         .context = page,
     };
@@ -152,6 +170,8 @@ struct page_request *page_request_start(struct table_run *run, struct walk *walk
 
     struct request *request = ARENA_NEW(&page->arena, struct request, 1);
 
+    if (address.body_state)
+        parts_resume(page, address.body_state);
     *request = build_request(page, address);
     page->fetch = net_fetch(run->context->net, request);
     return TAKE(page);
@@ -162,6 +182,9 @@ void page_request_free(struct page_request *page)
     document_free_at(&page->document);
     if (page->fetch)
         fetch_free(page->fetch);
+    if (page->large)
+        page->run->counts.body_bytes = page->run->counts.body_length = 0;
+    parts_free(page->large);
     arena_done(&page->arena);
     free(page);
 }

@@ -3,6 +3,7 @@
 
 #include "decode/document.h"
 #include "engine/table_run.h"
+#include "engine/walk/extract.h"
 
 struct page_request {
     struct table_run *run;
@@ -17,6 +18,14 @@ struct page_request {
     struct document *document;
     const struct rule *rule; /* the one that held, if any */
     int64_t records;         /* that have been taken from it */
+
+    /* For a body that is committed in parts: see body/parts.h. */
+    struct large_body *large; /* NULL for any other */
+    struct resume_point resume;
+    struct extracted extracted; /* from the parts so far */
+    bool has_more;              /* it is to land again */
+    struct page_request *whole; /* in the copy of a page that stands for one part */
+
     struct arena arena;
 };
 
@@ -27,6 +36,8 @@ struct page_address {
     bool single_use;
     const struct value *validators;
     bool failed_before;
+    bool is_next;           /* of its walk, so its body can be committed as it arrives */
+    const char *body_state; /* if a part of it is committed */
 };
 
 /* Fills in the part of request that is the same for all of a table's pages. */
@@ -43,6 +54,9 @@ static inline bool page_request_ruled(const struct page_request *page, enum acti
 {
     return page->rule && page->rule->then == action;
 }
+
+/* Whether a reply's status and headers leave it to be read as data. Sets the page's rule. */
+bool page_request_admits(struct page_request *page, struct response *response);
 
 /* For a delivered reply: fails unless its body is sound and is data, not an error. */
 MUST_USE bool page_request_check_reply(struct page_request *page, struct error *err);

@@ -1,11 +1,15 @@
 #include "engine/walk/reply.h"
 
 #include "base/json.h"
+#include "engine/body/parts.h"
 #include "engine/walk/restart.h"
 #include "engine/walk/stage.h"
 
 /* For a job that retries forever, since restarts have no backoff to slow them. */
 enum { MAX_RULE_RESTARTS = 10 };
+
+/* In one run. */
+enum { MAX_BODY_CHANGES = 3 };
 
 static bool may_restart(struct walk *walk, int if_forever)
 {
@@ -157,13 +161,58 @@ static bool take_failure(struct walk *walk, struct page_request *page, struct er
     return restarted || (walk->is_absence && !is_batch(walk) && take_missing_item(walk, page, err));
 }
 
-bool reply_take(struct walk *walk, struct page_request *page, struct error *err)
+/* Whether the reply cannot be the rest of the body whose first parts are saved. */
+static bool disowns_parts(const struct walk *walk, struct page_request *page)
 {
     const struct fetch_result *result = fetch_result(page->fetch);
 
+    if (!walk->state.body_state)
+        return false;
+    if (result->outcome == FETCH_DELIVERED &&
+        (!response_has_data(result->response) || page_request_ruled(page, ACTION_END)))
+        return !page_request_ruled(page, ACTION_FAIL);
+    if (result->outcome == FETCH_REJECTED)
+        return result->error.status == PAWL_REFUSED;
+    return parts_have_changed(page);
+}
+
+static bool drop_parts(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const char *reason =
+        arena_printf(&page->arena, "%s: the body has changed since its first %lld bytes were read",
+                     fetch_result(page->fetch)->label, (long long)walk->state.body_offset);
+
+    if (++walk->restarts <= MAX_BODY_CHANGES)
+        return restart_walk(walk, reason, err);
+    walk->looped = true;
+    return error_set(err, PAWL_UNAVAILABLE,
+                     "%s, after %d restarts of the walk. Run again when it is no longer being "
+                     "written",
+                     reason, MAX_BODY_CHANGES);
+}
+
+static bool take_parts(struct page_request *page, struct error *err)
+{
+    return parts_take(page, err) || (is_failure_of_source(err->status) &&
+                                     error_wrap(err, "%s", fetch_result(page->fetch)->label));
+}
+
+bool reply_take(struct walk *walk, struct page_request *page, struct error *err)
+{
+    const struct fetch_result *result = fetch_result(page->fetch);
+    bool has_parts = result->outcome == FETCH_ARRIVING ||
+                     (result->outcome == FETCH_DELIVERED && parts_are_pending(page) &&
+                      (!page->rule || page_request_ruled(page, ACTION_ACCEPT)));
+
+    if (has_parts && !take_parts(page, err))
+        return take_failure(walk, page, err);
+    if (page->has_more)
+        return true;
+    if (disowns_parts(walk, page))
+        return drop_parts(walk, page, err);
     if (result->outcome != FETCH_DELIVERED)
         *err = result->error;
     else if (take_delivered(walk, page, err))
-        return true;
+        return parts_conclude(page, err);
     return take_failure(walk, page, err);
 }

@@ -6,6 +6,8 @@ struct walk_state restart_next_pass(const struct walk_state *walk)
 
     state.status = WALK_OPEN;
     state.cursor = state.previous_cursor = NULL;
+    state.body_state = NULL;
+    state.body_offset = 0;
     state.pass++;
     state.pages = state.received = state.last_records = state.last_keys = 0;
     state.total = state.least_total = -1;

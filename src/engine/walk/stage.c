@@ -130,6 +130,15 @@ static void show_page(struct page_request *page, const struct walk_state *state,
                               buffer_string(&request), result->status, records, next.data);
 }
 
+/* Those of the page's earlier parts are counted already. */
+static void count_records(const struct stager *stager)
+{
+    struct pawl_counts *counts = &stager->walk->run->counts;
+
+    counts->records += stager->extracted.records - stager->page->extracted.records;
+    counts->rejected += stager->extracted.rejected - stager->page->extracted.rejected;
+}
+
 static void count_page(struct stager *stager)
 {
     struct table_run *run = stager->walk->run;
@@ -139,8 +148,7 @@ static void count_page(struct stager *stager)
     /* A check must not use up the budget, or a small one would never get past it. */
     run->context->pages_left -= !stager->walk->reads_previous;
     run->counts.pages++;
-    run->counts.records += stager->extracted.records;
-    run->counts.rejected += stager->extracted.rejected;
+    count_records(stager);
     run->page_size = MAX(run->page_size, state->page_size);
     run->walks_ended += ended;
     run->round.walks_ended += ended;
@@ -156,6 +164,8 @@ static bool save(struct stager *stager, struct error *err)
     struct table_run *run = stager->walk->run;
 
     stager->state.failed_run = 0;
+    stager->state.body_state = NULL;
+    stager->state.body_offset = 0;
     if (stager->state.status != WALK_MISSING)
         stager->state.refusals = 0;
     count_page(stager);
@@ -186,7 +196,7 @@ bool stage_page(struct walk *walk, struct page_request *page, struct staged *sta
 {
     struct table_run *run = walk->run;
     const struct paging *paging = &run->table->paging;
-    struct stager stager = {walk, page, walk->state, .pager = walk->pager};
+    struct stager stager = {walk, page, walk->state, walk->pager, .extracted = page->extracted};
 
     if (!page_request_check_reply(page, err))
         return false;
@@ -216,11 +226,42 @@ bool stage_page(struct walk *walk, struct page_request *page, struct staged *sta
     return to_check;
 }
 
+bool stage_part(struct walk *walk, struct page_request *part, part_describer *describe,
+                struct error *err)
+{
+    struct table_run *run = walk->run;
+    struct stager stager = {walk, part, walk->state, .extracted = part->extracted};
+    struct walk_state *state = &stager.state;
+
+    if (part->document && !page_request_check_reply(part, err))
+        return false;
+    page_begin(run->stored, state, repeats_show_moves(walk, part), run->context->secrets);
+    if (part->document && !extract_records(part, state, &stager.extracted, err)) {
+        page_abandon(run->stored);
+        return false;
+    }
+    count_records(&stager);
+    part->extracted = stager.extracted;
+    state->body_state = describe(part, &state->body_offset);
+    state->failed_run = state->refusals = 0;
+    if (!page_save(run->stored, run->round.server_start, table_run_counts(run), err))
+        return false;
+    walk_keep_state(walk, state);
+    walk->has_large_pages = run->got_further = true;
+
+    /* A preview is held in memory, and is to be quick. */
+    if (run->context->preview && part->document) {
+        run->context->pages_left--;
+        show_page(part, state, stager.extracted.records);
+    }
+    return true;
+}
+
 bool stage_end(struct walk *walk, struct page_request *page, enum walk_status status,
                struct error *err)
 {
     struct table_run *run = walk->run;
-    struct stager stager = {walk, page, walk->state, .pager = walk->pager};
+    struct stager stager = {walk, page, walk->state, walk->pager, .extracted = page->extracted};
     struct walk_state *state = &stager.state;
 
     state->status = status;

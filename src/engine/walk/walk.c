@@ -38,6 +38,7 @@ void walk_keep_state(struct walk *walk, const struct walk_state *state)
     walk->state = *state;
     replace_string(&walk->previous_cursor, &walk->state.previous_cursor);
     replace_string(&walk->cursor, &walk->state.cursor);
+    replace_string(&walk->body_state, &walk->state.body_state);
     replace_string(&walk->next_bookmark, &walk->state.next_bookmark);
 }
 
@@ -96,6 +97,7 @@ struct walk *walk_new(struct table_run *run, const struct walk_state *saved, str
 void walk_free(struct walk *walk)
 {
     drop_pages(walk);
+    free(walk->body_state);
     free(walk->cursor);
     free(walk->previous_cursor);
     free(walk->next_bookmark);
@@ -146,11 +148,13 @@ bool walk_ask(struct walk *walk, struct error *err)
         .cursor = walk->state.cursor,
         .single_use = walk->state.cursor && !table->paging.replayable,
         .failed_before = walk->state.failed_run != 0,
+        .is_next = true,
+        .body_state = walk->state.body_state,
     };
 
     if (!address.cursor && walk_resumes_from_bookmark(walk))
         address.cursor = walk->state.bookmark;
-    if (!address.cursor)
+    if (!address.cursor && !address.body_state)
         address.validators = bookmark_validators_to_send(walk->run, &walk->state, &walk->arena);
     return insert_page(walk, &walk->pages_asked, address, err);
 }
@@ -198,7 +202,7 @@ bool walk_ask_ahead(struct walk *walk, struct page_request **asked, struct error
     while (last && last->next)
         last = last->next;
     *asked = NULL;
-    if (!last || !paging->replayable || walk->trial)
+    if (!last || !paging->replayable || walk->trial || walk->has_large_pages)
         return true;
 
     bool is_counted =
@@ -256,7 +260,16 @@ bool walk_advance(struct walk *walk, struct error *err)
 
     walk->pages_asked = page->next;
     walk->page_count--;
-    if (!reply_take(walk, page, err) || !check_for_new_keys(walk, err))
+    page->has_more = false;
+    if (!reply_take(walk, page, err))
+        return false;
+    if (page->has_more) {
+        page->landed = false;
+        walk->pages_asked = TAKE(page);
+        walk->page_count++;
+        return true;
+    }
+    if (!check_for_new_keys(walk, err))
         return false;
     confirm_next_page(walk);
     return true;

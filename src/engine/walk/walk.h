@@ -22,8 +22,8 @@ struct walk {
     struct table_run *run;
     struct walk *next; /* in the driver's list */
 
-    struct walk_state state;                        /* as of the last page that went to the store */
-    char *cursor, *previous_cursor, *next_bookmark; /* what state's point to */
+    struct walk_state state; /* as of the last page that went to the store */
+    char *cursor, *previous_cursor, *next_bookmark, *body_state; /* what state's point to */
     struct pager pager;
     struct bindings bindings;
     struct watermark since;
@@ -36,6 +36,7 @@ struct walk {
     enum end_check check;     /* what its last reply called for */
     bool reads_previous;      /* its next page is only read to check an end */
     struct trial *trial;      /* NULL unless it is making one */
+    bool has_large_pages;     /* which would be held whole if they were asked for ahead */
     int restarts;             /* in this run */
     int64_t next_stale_check; /* in pages */
 

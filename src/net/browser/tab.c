@@ -1,5 +1,6 @@
 #include "net/browser/tab.h"
 
+#include "base/body_limits.h"
 #include "base/json.h"
 
 #include <strings.h>
@@ -112,7 +113,7 @@ static void take_event(struct tab *tab, const char *method, const struct value *
 static void take_page(struct tab *tab, const char *url, struct text html)
 {
     struct response *response = &tab->exchange->response;
-    size_t limit = tab->relay.page->transport->max_body;
+    size_t limit = body_limit_held(tab->relay.page->transport->max_body);
 
     if (html.length > limit) {
         tab_fail(tab, 0, PAWL_BAD_DATA,
@@ -194,7 +195,7 @@ static void poll_page(struct tab *tab, double now)
     else
         buffer_add_string(&call, "null");
     buffer_printf(&call, ",%lld,%d,%zu)", (long long)tab->matches,
-                  now - tab->busy_at >= QUIET_SECONDS, transport->max_body);
+                  now - tab->busy_at >= QUIET_SECONDS, body_limit_held(transport->max_body));
     tab->awaited = devtools_call(tab->relay.devtools, tab->relay.session, "Runtime.evaluate",
                                  "{\"expression\":%s,\"returnByValue\":true}", call.data);
 }

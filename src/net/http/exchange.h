@@ -19,6 +19,8 @@ struct outgoing {
     bool own;               /* the origin may see credentials, the client certificate included */
     bool once;              /* libcurl must not send it again by itself */
     struct cookie_jar *cookies;
+    bool streams;   /* a large body with data is taken away as it arrives */
+    int64_t resume; /* the offset in pawl's own Range header; 0 if it sent none */
 };
 
 /* NULL if there is no header of that name. */
@@ -35,12 +37,15 @@ struct exchange {
     /* Set by the caller: called each time that the request is about to leave. */
     void (*on_send)(void *context);
     void *context;
+    bool offered; /* the caller has been told of the bytes that have arrived, and may leave them */
 
     /* Set by the transport. */
+    bool is_full; /* of a large body: no more is read until the caller has been offered it */
     bool done;
     int sends;                /* 0 proves that the server saw nothing */
     struct response response; /* after a failure, as much as arrived */
     double wait;              /* that the server asked of a rendered page's own requests */
+    bool range_refused;       /* the reply to resume is of no use, so ask for the whole body */
     bool failed;
     unsigned failure;   /* failure_kind flags; 0 if no retry could help */
     struct error error; /* just the cause, not yet concealed */

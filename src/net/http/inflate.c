@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 
+#include <brotli/decode.h>
 #include <limits.h>
+#include <zstd.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
-
-#define GZIP_SIGNATURE "\x1f\x8b\x08"
 
 enum {
     MAX_CODINGS = 3,
@@ -18,7 +18,14 @@ enum {
     PIECE_BYTES = 64 * 1024,
 };
 
-enum coding { CODING_GZIP, CODING_DEFLATE, CODING_GZIP_OR_NONE, CODING_UNKNOWN };
+enum coding {
+    CODING_GZIP,
+    CODING_DEFLATE,
+    CODING_BROTLI,
+    CODING_ZSTD,
+    CODING_GZIP_OR_NONE,
+    CODING_UNKNOWN
+};
 
 /* Undoes one coding. */
 struct layer {
@@ -26,18 +33,21 @@ struct layer {
     struct body_stream *next;
     struct response *response;
     enum coding coding;
-    size_t room; /* what is left of the limit */
+    const uint64_t *limit;
+    uint64_t given;
     enum {
         LAYER_STARTING, /* gathers head, which shows the format */
         LAYER_PASSING,  /* the bytes are not compressed */
         LAYER_INFLATING,
-        LAYER_AFTER_MEMBER, /* another gzip member or padding may follow */
+        LAYER_AFTER_MEMBER, /* another gzip member, zstd frame or padding may follow */
         LAYER_PADDING,
     } state;
     char head[HEAD_BYTES];
     size_t head_length;
     z_stream zlib;
-    char *piece; /* PIECE_BYTES for zlib's output; NULL until zlib is set up */
+    BrotliDecoderState *brotli;
+    ZSTD_DCtx *zstd;
+    char *piece; /* PIECE_BYTES for the output; NULL until one of those three is set up */
 };
 
 /* "deflate" means zlib's format, but some servers send the bare stream. */
@@ -56,37 +66,78 @@ static bool is_padding(char byte)
     return byte == '\0' || text_trim((struct text){&byte, 1}).length == 0;
 }
 
-/* Takes from the start of in what belongs to the current member. */
-static enum stream_result inflate_member(struct layer *layer, struct text *in)
+/* Each of these three takes bytes off in, fills the layer's piece up to *made, and notes the end of
+ * the member. */
+
+static enum stream_result step_zlib(struct layer *layer, struct text *in, size_t *made)
 {
     z_stream *zlib = &layer->zlib;
     uInt offered = (uInt)MIN(in->length, UINT_MAX);
-    int status = Z_OK;
 
     zlib->next_in = (const Bytef *)in->data;
     zlib->avail_in = offered;
-    do {
-        zlib->next_out = (Bytef *)layer->piece;
-        zlib->avail_out = PIECE_BYTES;
-        status = inflate(zlib, Z_NO_FLUSH);
-        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-            return status == Z_MEM_ERROR ? STREAM_NO_MEMORY : STREAM_DAMAGED;
+    zlib->next_out = (Bytef *)layer->piece;
+    zlib->avail_out = PIECE_BYTES;
 
-        struct text piece = {layer->piece, PIECE_BYTES - zlib->avail_out};
+    int status = inflate(zlib, Z_NO_FLUSH);
 
-        if (piece.length > layer->room)
-            return STREAM_TOO_LARGE;
-        layer->room -= piece.length;
-
-        enum stream_result result = layer->next->write(layer->next, piece);
-
-        if (result != STREAM_OK)
-            return result;
-    } while (status == Z_OK && zlib->avail_out == 0);
     *in = text_after(*in, offered - zlib->avail_in);
-    if (status == Z_STREAM_END)
+    *made = PIECE_BYTES - zlib->avail_out;
+    if (status == Z_STREAM_END) {
         layer->state = LAYER_AFTER_MEMBER;
-    return STREAM_OK;
+        status = inflateReset(zlib);
+    }
+    if (status == Z_OK || status == Z_BUF_ERROR)
+        return STREAM_OK;
+    return status == Z_MEM_ERROR ? STREAM_NO_MEMORY : STREAM_DAMAGED;
+}
+
+static enum stream_result step_brotli(struct layer *layer, struct text *in, size_t *made)
+{
+    const uint8_t *next_in = (const uint8_t *)in->data;
+    uint8_t *out = (uint8_t *)layer->piece;
+    size_t room = PIECE_BYTES;
+    BrotliDecoderResult status =
+        BrotliDecoderDecompressStream(layer->brotli, &in->length, &next_in, &room, &out, NULL);
+
+    in->data = (const char *)next_in;
+    *made = PIECE_BYTES - room;
+    if (status == BROTLI_DECODER_RESULT_SUCCESS)
+        layer->state = LAYER_PADDING; /* there is never a second member */
+    return status == BROTLI_DECODER_RESULT_ERROR ? STREAM_DAMAGED : STREAM_OK;
+}
+
+static enum stream_result step_zstd(struct layer *layer, struct text *in, size_t *made)
+{
+    ZSTD_inBuffer input = {in->data, in->length, 0};
+    ZSTD_outBuffer output = {layer->piece, PIECE_BYTES, 0};
+    size_t status = ZSTD_decompressStream(layer->zstd, &output, &input);
+
+    *in = text_after(*in, input.pos);
+    *made = output.pos;
+    if (status == 0)
+        layer->state = LAYER_AFTER_MEMBER;
+    return ZSTD_isError(status) ? STREAM_DAMAGED : STREAM_OK;
+}
+
+/* Takes from the start of in what belongs to the current member. */
+static enum stream_result inflate_member(struct layer *layer, struct text *in)
+{
+    enum stream_result result = STREAM_OK;
+    size_t made = 0;
+
+    do {
+        if (layer->brotli)
+            result = step_brotli(layer, in, &made);
+        else
+            result = layer->zstd ? step_zstd(layer, in, &made) : step_zlib(layer, in, &made);
+        layer->given += made;
+        if (result == STREAM_OK && layer->given > *layer->limit)
+            result = STREAM_TOO_LARGE;
+        if (result == STREAM_OK)
+            result = layer->next->write(layer->next, (struct text){layer->piece, made});
+    } while (result == STREAM_OK && layer->state == LAYER_INFLATING && made == PIECE_BYTES);
+    return result;
 }
 
 /* For any state but LAYER_STARTING. */
@@ -102,7 +153,7 @@ static enum stream_result take(struct layer *layer, struct text in)
         } else if (is_padding(in.data[0])) {
             layer->state = LAYER_PADDING;
             in = text_after(in, 1);
-        } else if (layer->state == LAYER_AFTER_MEMBER && inflateReset(&layer->zlib) == Z_OK) {
+        } else if (layer->state == LAYER_AFTER_MEMBER) {
             layer->state = LAYER_INFLATING;
         } else {
             result = STREAM_DAMAGED;
@@ -111,18 +162,33 @@ static enum stream_result take(struct layer *layer, struct text in)
     return result;
 }
 
+static bool open_decoder(struct layer *layer, struct text head)
+{
+    if (layer->coding == CODING_BROTLI) {
+        layer->brotli = BrotliDecoderCreateInstance(NULL, NULL, NULL);
+        return layer->brotli;
+    }
+    if (layer->coding == CODING_ZSTD) {
+        layer->zstd = ZSTD_createDCtx();
+        return layer->zstd;
+    }
+    return inflateInit2(&layer->zlib, layer->coding == CODING_DEFLATE ? deflate_window(head)
+                                                                      : GZIP_WINDOW) == Z_OK;
+}
+
 static enum stream_result start(struct layer *layer)
 {
     struct text head = {layer->head, layer->head_length};
-    int window = layer->coding == CODING_DEFLATE ? deflate_window(head) : GZIP_WINDOW;
 
     if (layer->coding == CODING_UNKNOWN)
         return STREAM_UNKNOWN_CODING;
     if (layer->coding == CODING_GZIP_OR_NONE && !text_is(head, GZIP_SIGNATURE)) {
         layer->state = LAYER_PASSING;
-    } else if (inflateInit2(&layer->zlib, window) == Z_OK) {
+    } else if (open_decoder(layer, head)) {
         layer->state = LAYER_INFLATING;
         layer->piece = memory_check(malloc(PIECE_BYTES));
+        layer->response->unpacked |= layer->coding == CODING_GZIP_OR_NONE;
+        layer->response->size = 0;
     } else {
         return STREAM_NO_MEMORY;
     }
@@ -166,15 +232,19 @@ static void release_layer(struct body_stream *stream)
 {
     struct layer *layer = (struct layer *)stream;
 
-    if (layer->piece)
+    if (layer->brotli)
+        BrotliDecoderDestroyInstance(layer->brotli);
+    else if (layer->zstd)
+        ZSTD_freeDCtx(layer->zstd);
+    else if (layer->piece)
         inflateEnd(&layer->zlib);
     body_stream_free(layer->next);
     free(layer->piece);
     free(layer);
 }
 
-static struct body_stream *add_layer(struct response *response, enum coding coding, size_t limit,
-                                     struct body_stream *next)
+static struct body_stream *add_layer(struct response *response, enum coding coding,
+                                     const uint64_t *limit, struct body_stream *next)
 {
     struct layer *layer = memory_zeroed(sizeof(*layer));
 
@@ -183,30 +253,57 @@ static struct body_stream *add_layer(struct response *response, enum coding codi
         .next = next,
         .response = response,
         .coding = coding,
-        .room = limit,
+        .limit = limit,
     };
     return &layer->stream;
 }
 
-struct body_stream *inflate_stream(struct response *response, size_t limit,
-                                   struct body_stream *next)
+/* Gives how many there are. Any other word is "identity", or a charset in the wrong header. */
+static size_t list_codings(struct response *response, enum coding codings[MAX_CODINGS + 1])
 {
     AUTO(free_at) char *list = memory_strdup(response_header(response, "Content-Encoding"));
-    struct body_stream *first = add_layer(response, CODING_GZIP_OR_NONE, limit, next);
-    int count = 0;
+    size_t count = 0;
+    int words = 0;
 
-    /* The header lists the codings as they were applied, so each is undone before the previous.
-     * Any other word is "identity", or a charset that was put in the wrong header. */
-    for (char *rest = list, *word; count <= MAX_CODINGS && (word = strsep(&rest, ", \t"));) {
+    for (char *rest = list, *word; words <= MAX_CODINGS && (word = strsep(&rest, ", \t"));) {
         struct text name = text_of(word);
 
-        count += name.length > 0;
-        if (count > MAX_CODINGS || text_is_among(name, " br zstd compress "))
-            first = add_layer(response, CODING_UNKNOWN, limit, first);
+        words += name.length > 0;
+        if (words > MAX_CODINGS || text_is_among(name, " compress xcompress dcb dcz "))
+            codings[count++] = CODING_UNKNOWN;
         else if (text_is_among(name, " gzip xgzip "))
-            first = add_layer(response, CODING_GZIP, limit, first);
+            codings[count++] = CODING_GZIP;
         else if (text_is_word(name, "deflate"))
-            first = add_layer(response, CODING_DEFLATE, limit, first);
+            codings[count++] = CODING_DEFLATE;
+        else if (text_is_word(name, "br"))
+            codings[count++] = CODING_BROTLI;
+        else if (text_is_word(name, "zstd"))
+            codings[count++] = CODING_ZSTD;
     }
-    return first;
+    return count;
+}
+
+bool inflate_is_needed(struct response *response)
+{
+    enum coding codings[MAX_CODINGS + 1];
+
+    return list_codings(response, codings) > 0;
+}
+
+struct body_stream *inflate_codings(struct response *response, const uint64_t *limit,
+                                    struct body_stream *next)
+{
+    enum coding codings[MAX_CODINGS + 1];
+    size_t count = list_codings(response, codings);
+
+    /* The header lists the codings as they were applied, so each is undone before the previous. */
+    for (size_t i = 0; i < count; i++)
+        next = add_layer(response, codings[i], limit, next);
+    return next;
+}
+
+struct body_stream *inflate_file(struct response *response, const uint64_t *limit,
+                                 struct body_stream *next)
+{
+    return add_layer(response, CODING_GZIP_OR_NONE, limit, next);
 }

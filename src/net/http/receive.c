@@ -1,9 +1,34 @@
 #include "net/http/receive.h"
 
+#include "base/body_limits.h"
 #include "base/number.h"
 #include "net/http/inflate.h"
 
 #include <stdlib.h>
+
+/* No less than libcurl or a filter passes on at once. */
+enum { MAX_PIECE = 64 * 1024 };
+
+/* Of a body that is known to be large. */
+enum { WORTH_OFFERING = 512 * 1024 };
+
+static void refuse_size(struct receiver *receiver)
+{
+    struct exchange *exchange = receiver->exchange;
+    const struct response *response = &exchange->response;
+    size_t held = body_limit_held(receiver->request->transport->max_body);
+    bool is_full = response->body.length + MAX_PIECE > held;
+
+    if (!is_full && receiver->received > 0 && receiver->inflated_limit < receiver->limit)
+        exchange_fail(exchange, 0, PAWL_BAD_DATA, OUT_OF_PROPORTION,
+                      (unsigned long long)receiver->received,
+                      (unsigned long long)receiver->inflated_limit);
+    else
+        exchange_fail(exchange, 0, PAWL_BAD_DATA,
+                      "the body is larger than max_body (%llu bytes); ask for smaller pages, or "
+                      "raise \"max_body\"",
+                      (unsigned long long)(is_full ? held : receiver->limit));
+}
 
 /* Gives whether the body may go on. */
 static bool check_stream(struct receiver *receiver, enum stream_result result)
@@ -17,17 +42,14 @@ static bool check_stream(struct receiver *receiver, enum stream_result result)
     if (receiver->body_unwanted)
         buffer_done(&response->body);
     else if (result == STREAM_TOO_LARGE)
-        exchange_fail(exchange, 0, PAWL_BAD_DATA,
-                      "the body is larger than max_body (%zu bytes); ask for smaller pages, or "
-                      "raise \"max_body\"",
-                      receiver->max_body);
+        refuse_size(receiver);
     else if (result == STREAM_NO_MEMORY)
         exchange_fail(exchange, 0, PAWL_NO_MEMORY,
                       "there is not enough memory for the body; ask for smaller pages");
     else if (result == STREAM_UNKNOWN_CODING)
         exchange_fail(exchange, 0, PAWL_BAD_DATA,
-                      "cannot read Content-Encoding \"%.80s\"; only gzip and deflate may stand in "
-                      "Accept-Encoding",
+                      "cannot read Content-Encoding \"%.80s\"; only gzip, deflate, br and zstd may "
+                      "stand in Accept-Encoding",
                       response_header(response, "Content-Encoding"));
     else
         exchange_fail(exchange, FAILURE_TRUNCATED, PAWL_UNAVAILABLE, "the compressed body %s",
@@ -47,6 +69,71 @@ static void begin_response(struct response *response, struct text line)
     response->framed = !text_starts(line, "HTTP/1"); /* later versions end each stream */
 }
 
+/* What a 206 says of its bytes. Ranges in other units are some APIs' way of paging. */
+struct byte_range {
+    bool given;
+    uint64_t first, size; /* size is 0 if it is not known */
+};
+
+static struct byte_range read_range(struct response *response)
+{
+    const char *range = response->status == 206 ? response_header(response, "Content-Range") : NULL;
+    const char *slash = range && text_starts(text_of(range), "bytes ") ? strchr(range, '/') : NULL;
+
+    if (!slash)
+        return (struct byte_range){0};
+    return (struct byte_range){true, strtoull(range + strlen("bytes "), NULL, 10),
+                               MIN(strtoull(slash + 1, NULL, 10), INT64_MAX)};
+}
+
+/* A server that ignores the range, or whose file has changed, answers 200 with all of it. */
+static bool take_resumption(struct receiver *receiver)
+{
+    struct exchange *exchange = receiver->exchange;
+    struct response *response = &exchange->response;
+    struct byte_range range = read_range(response);
+    int status = response->status;
+
+    if (range.given && range.first == (uint64_t)receiver->request->resume &&
+        range.size > range.first && !inflate_is_needed(response)) {
+        response->status = 200; /* for the job's rules, this is still the reply that it continues */
+        response->offset = receiver->request->resume;
+        response->size = (int64_t)range.size;
+        return true;
+    }
+    exchange->range_refused =
+        status == 206 || status == 400 || status == 412 || status == 416 || status == 501;
+    if (exchange->range_refused)
+        exchange_fail(exchange, 0, PAWL_UNAVAILABLE, "HTTP %d in answer to a range", status);
+    return !exchange->range_refused;
+}
+
+static bool open_body(struct receiver *receiver)
+{
+    struct response *response = &receiver->exchange->response;
+    size_t max_body = receiver->request->transport->max_body;
+    bool streams = receiver->request->streams && response_has_data(response);
+
+    response->size = (int64_t)receiver->announced;
+    if (receiver->request->resume > 0 && !take_resumption(receiver))
+        return false;
+    receiver->limit = streams ? body_limit_streamed(max_body) : body_limit_held(max_body);
+    if ((uint64_t)response->size > receiver->limit)
+        return check_stream(receiver, STREAM_TOO_LARGE);
+
+    /* A large gzip file is left packed, since only so can it be resumed by a range. */
+    bool is_large = streams && (response->offset > 0 || receiver->announced >= LARGE_BODY);
+    struct body_stream *body = body_stream_to_memory(
+        response, is_large ? 0 : (size_t)receiver->announced, body_limit_held(max_body));
+
+    if (streams)
+        receiver->full_at = is_large ? WORTH_OFFERING : LARGE_BODY;
+    if (!is_large)
+        body = inflate_file(response, &receiver->inflated_limit, body);
+    receiver->body = inflate_codings(response, &receiver->inflated_limit, body);
+    return true;
+}
+
 static bool end_headers(struct receiver *receiver)
 {
     struct response *response = &receiver->exchange->response;
@@ -55,18 +142,14 @@ static bool end_headers(struct receiver *receiver)
 
     if (response->status < 200)
         return true;
-    if (receiver->head_request || response_has_no_content(response) || response->status == 304 ||
-        (coding && strcasestr(coding, "chunked"))) {
+    if (strcmp(receiver->request->method, "HEAD") == 0 || response_has_no_content(response) ||
+        response->status == 304 || (coding && strcasestr(coding, "chunked"))) {
         response->framed = true;
     } else if (length && length[0] >= '0' && length[0] <= '9') {
         response->framed = true;
-        receiver->announced = (size_t)MIN(strtoull(length, NULL, 10), SIZE_MAX);
+        receiver->announced = MIN(strtoull(length, NULL, 10), INT64_MAX);
     }
-    if (receiver->announced > receiver->max_body)
-        return check_stream(receiver, STREAM_TOO_LARGE);
-    receiver->body = inflate_stream(response, receiver->max_body,
-                                    body_stream_to_memory(response, receiver->announced));
-    return true;
+    return open_body(receiver);
 }
 
 /* HTTP forbids these in a trailer, since they have to be known before the body. */
@@ -126,20 +209,32 @@ bool receive_body(struct receiver *receiver, struct text bytes)
 {
     if (!receiver->body)
         return refuse_cut_headers(receiver);
-    if (bytes.length > receiver->max_body - receiver->received)
-        return check_stream(receiver, STREAM_TOO_LARGE);
     receiver->received += bytes.length;
-    return check_stream(receiver, receiver->body->write(receiver->body, bytes));
+    receiver->inflated_limit =
+        MIN(receiver->limit,
+            body_limit_inflated(receiver->request->transport->max_body, receiver->received));
+    if (receiver->received > receiver->limit)
+        return check_stream(receiver, STREAM_TOO_LARGE);
+    if (!check_stream(receiver, receiver->body->write(receiver->body, bytes)))
+        return false;
+
+    struct exchange *exchange = receiver->exchange;
+    size_t full_at = exchange->response.drawn ? WORTH_OFFERING : receiver->full_at;
+
+    exchange->is_full =
+        full_at > 0 && !exchange->offered && exchange->response.body.length >= full_at;
+    return true;
 }
 
-/* Ranges in other units are some APIs' way of paging. */
 static bool is_unwanted_part(struct receiver *receiver)
 {
     struct response *response = &receiver->exchange->response;
-    const char *range = response->status == 206 ? response_header(response, "Content-Range") : NULL;
-    const char *slash = range && text_starts(text_of(range), "bytes ") ? strchr(range, '/') : NULL;
+    struct byte_range range = read_range(response);
 
-    return slash && !receiver->range_request && strtoull(slash + 1, NULL, 10) != receiver->received;
+    if (receiver->request->resume > 0)
+        return response->offset + (int64_t)response->body.length < response->size;
+    return range.given && !outgoing_header(receiver->request, "Range") &&
+           range.size != receiver->received;
 }
 
 void receive_finish(struct receiver *receiver)

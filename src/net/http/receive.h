@@ -10,12 +10,14 @@
 
 struct receiver {
     struct exchange *exchange;
-    size_t max_body;
-    bool head_request, range_request;
+    const struct outgoing *request;
     size_t header_bytes, header_count;
     struct body_stream *body; /* NULL until the final response's headers have ended */
-    size_t announced;         /* by Content-Length */
-    size_t received;          /* of the body, as it came over the wire */
+    uint64_t announced;       /* by Content-Length */
+    uint64_t received;        /* of the body, as it came over the wire */
+    uint64_t limit;           /* for that */
+    uint64_t inflated_limit;  /* for what it inflates to, which grows with it */
+    size_t full_at;     /* how much of the body makes the exchange full; 0 if it is held whole */
     bool body_unwanted; /* an error page was too large or unreadable, and its status is enough */
 };
 

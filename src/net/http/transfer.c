@@ -16,7 +16,7 @@
 struct transfer {
     struct transfers *owner;
     LIST_ENTRY(transfer) link; /* in running until it is done, and in spare after transfer_end */
-    bool running;
+    bool running, paused;
     CURL *easy;
     struct curl_slist *headers;
     const struct outgoing *request;
@@ -97,6 +97,9 @@ static size_t on_body(char *data, size_t size, size_t count, void *context)
     struct transfer *transfer = context;
 
     transfer->heard_at = NAN;
+    transfer->paused = transfer->receiver.exchange->is_full;
+    if (transfer->paused)
+        return CURL_WRITEFUNC_PAUSE;
     return receive_body(&transfer->receiver, (struct text){data, size * count})
                ? size * count
                : CURL_WRITEFUNC_ERROR;
@@ -163,10 +166,7 @@ struct transfer *transfer_start(struct transfers *transfers, const struct outgoi
         .owner = transfers,
         .easy = easy,
         .request = request,
-        .receiver = {.exchange = exchange,
-                     .max_body = request->transport->max_body,
-                     .head_request = strcmp(request->method, "HEAD") == 0,
-                     .range_request = outgoing_header(request, "Range") != NULL},
+        .receiver = {.exchange = exchange, .request = request},
         .attended_before = transfers->attended,
     };
 
@@ -191,6 +191,11 @@ void transfer_end(struct transfer *transfer)
     easy_clear(transfer->easy);
     curl_slist_free_all(transfer->headers);
     LIST_INSERT_HEAD(&transfer->owner->spare, transfer, link);
+}
+
+void transfer_restart_clock(struct transfer *transfer)
+{
+    transfer->attended_before = transfer->owner->attended;
 }
 
 static bool transfers_idle(const struct transfers *transfers)
@@ -247,7 +252,7 @@ static void check_timeouts(struct transfer *transfer, double now)
     const struct transport *transport = transfer->request->transport;
     struct exchange *exchange = transfer->receiver.exchange;
 
-    if (isnan(transfer->heard_at))
+    if (isnan(transfer->heard_at) || transfer->paused)
         transfer->heard_at = now;
     if (read_time_left(transfer, now) <= 0)
         exchange_fail(exchange, FAILURE_TIMEOUT, PAWL_UNAVAILABLE,
@@ -261,6 +266,24 @@ static void check_timeouts(struct transfer *transfer, double now)
         complete(transfer, CURLE_OK, now);
 }
 
+/* libcurl delivers what it has held back at once, which may fail or pause the transfer again. */
+static void resume_paused(struct transfers *transfers, double now)
+{
+    for (struct transfer *next = LIST_FIRST(&transfers->running); next;) {
+        struct transfer *transfer = next;
+
+        next = LIST_NEXT(transfer, link);
+        if (!transfer->paused || transfer->receiver.exchange->is_full)
+            continue;
+        transfer->paused = false;
+
+        CURLcode code = curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+
+        if (code != CURLE_OK)
+            complete(transfer, code, now);
+    }
+}
+
 void transfers_work(struct transfers *transfers)
 {
     int count = 0;
@@ -269,6 +292,9 @@ void transfers_work(struct transfers *transfers)
         return;
 
     double began = clock_steady();
+
+    resume_paused(transfers, began);
+
     locale_t usual = uselocale(transfers->utf8);
 
     if (curl_multi_perform(transfers->multi, &count) == CURLM_OUT_OF_MEMORY)

@@ -22,6 +22,9 @@ struct transfer *transfer_start(struct transfers *transfers, const struct outgoi
 /* Abandons it unless its exchange is done. Does nothing for NULL. */
 void transfer_end(struct transfer *transfer);
 
+/* timeout.request counts from now. */
+void transfer_restart_clock(struct transfer *transfer);
+
 /* Does what can be done without waiting, and marks the exchanges that are done. */
 void transfers_work(struct transfers *transfers);
 

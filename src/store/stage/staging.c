@@ -223,7 +223,7 @@ bool staging_add(const struct page *page, struct error *err)
         return false;
     if (page->end == PAGE_CONTINUES)
         return true;
-    staging->added.requests++;
+    staging->added.requests += !page->walk.body_state;
     staging->counts = page->counts;
     staging->server_start = page->server_start;
     return move_walk(page->round, &page->walk, err);

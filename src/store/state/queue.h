@@ -45,6 +45,8 @@ struct walk_state { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     bool bookmark_refused;
     int64_t awaited_key, newest_key;
     const char *cursor, *previous_cursor;
+    int64_t body_offset;
+    const char *body_state; /* NULL unless a part of the next page is committed */
     int64_t pass, pages, received, last_records, last_keys, page_size, total, least_total;
     bool numbered, end_expected;
     enum doubt doubt;

@@ -142,9 +142,9 @@ def test_a_whole_body_is_taken_at_once(pawl, serve, reply):
         ([OK + b"A: b\r\n" * 600, 60], "limit"),
         ([OK + (b"A: " + b"b" * 50_000 + b"\r\n") * 6, 60], "limit"),
         ([OK + b"A: " + b"b" * 200_000, 60], "limit"),
-        ([sized(b"Content-Encoding: br\r\n", b"abc")], "Content-Encoding"),
+        ([sized(b"Content-Encoding: compress\r\n", b"abc")], "Content-Encoding"),
     ],
-    ids=["announced", "unannounced", "inflated", "many", "large", "endless header", "brotli"],
+    ids=["announced", "unannounced", "inflated", "many", "large", "endless header", "coding"],
 )
 def test_past_a_limit_comes_a_quick_refusal(pawl, serve, parts, named):
     server = serve(script(Raw(parts)))

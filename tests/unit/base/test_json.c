@@ -77,7 +77,7 @@ static const char *const INVALID[][2] = {
     {"[[\"\\uZZZZ\"]]", "invalid JSON"},
     {"[[\"\\x\"]]", "invalid JSON"},
     {"[nul]", "invalid JSON"},
-    {"[NaN]", "invalid JSON"},
+    {"[NaNs]", "invalid JSON"},
     {"[-]", "invalid JSON"},
     {"[1e]", "invalid JSON"},
     {"<html>", "invalid JSON at line 1, column 1"},

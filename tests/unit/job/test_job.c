@@ -14,7 +14,7 @@ START_TEST(fills_in_the_documented_defaults)
     ck_assert_str_eq(table->request.method, "GET");
     ck_assert(table->request.idempotent == IDEMPOTENT_YES);
     ck_assert(net->connect_timeout == 10 && net->read_timeout == 30 && net->request_timeout == 600);
-    ck_assert(net->max_body == 268435456 && net->concurrency == 1 && net->rate == 0);
+    ck_assert(net->max_body == 0 && net->concurrency == 1 && net->rate == 0);
     ck_assert(net->breaker_failures == 20 && net->breaker_cooldown == 300);
     ck_assert(net->retry.policy.attempts == 6 && net->retry.max_wait == 900);
     ck_assert(net->http2 && !net->robots);

@@ -32,9 +32,11 @@ static struct response encoded(const char *coding, struct text plain, int window
 static enum stream_result inflate_in_pieces(struct response *response, size_t limit, size_t size)
 {
     AUTO(buffer_done) struct buffer sent = response->body;
+    const uint64_t most = limit;
     AUTO(body_stream_free_at)
-    struct body_stream *stream =
-        inflate_stream(response, limit, body_stream_to_memory(response, 0));
+    struct body_stream *stream = inflate_codings(
+        response, &most,
+        inflate_file(response, &most, body_stream_to_memory(response, 0, SIZE_MAX)));
     enum stream_result result = STREAM_OK;
 
     response->body = (struct buffer){0};

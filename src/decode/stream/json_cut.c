@@ -1,5 +1,5 @@
 /* Only strings and brackets are followed here. The decoder checks each part in full. */
-#include "decode/json_cut.h"
+#include "decode/stream/json_cut.h"
 
 #include "base/json_string.h"
 
