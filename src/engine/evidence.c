@@ -67,21 +67,25 @@ bool evidence_is_gone(const struct table *table, const struct walk_state *walk)
     return walk->status == WALK_MISSING && walk->misses >= ROUNDS_OWED && !table_has_windows(table);
 }
 
-/* Of a few changed items, all may really be gone. So a filtered round counts only if it had
- * witnesses, which it does when several were missing before, or one is about to lose its rows. */
+/* Of a few changed items, all may really be gone. So a filtered round counts only if it has asked
+ * for every item with rows, or for witnesses. item_source.h says when it has those. */
 bool evidence_access_is_lost(const struct queue_tally *tally, bool filtered,
                              int64_t items_with_rows)
 {
+    bool asked_all = !filtered || tally->missing_with_rows >= items_with_rows;
+    bool had_witnesses = tally->missing_again > 1 ||
+                         (tally->missing_again == 1 && tally->missing_with_rows > WITNESSES);
+
     return tally->missing_with_rows > 1 && tally->answered_with_rows == 0 &&
-           (!filtered || tally->missing_again > 1 ||
-            (tally->missing_again > 0 && tally->missing_with_rows > WITNESSES) ||
-            tally->missing_with_rows >= items_with_rows);
+           (asked_all || had_witnesses);
 }
 
 enum absence evidence_of_absence(const struct table *table, const struct walk_state *walk,
                                  bool may_shrink)
 {
-    bool emptied = table->for_each && !table_has_windows(table) && walk->keys == 0;
+    /* A batch does not show which of its items has gone empty. */
+    bool emptied = table->for_each && !table_has_windows(table) &&
+                   (walk->keys == 0 || table->for_each->batch > 1);
 
     if (walk->status == WALK_UNLISTED || evidence_is_gone(table, walk))
         return walk->scope == SCOPE_PART ? ABSENCE_SAYS_NOTHING : ABSENCE_IS_PROOF;
@@ -92,6 +96,13 @@ enum absence evidence_of_absence(const struct table *table, const struct walk_st
     if (walk->numbered || paging_is_counted(&table->paging) || (emptied && !may_shrink))
         return ABSENCE_NEEDS_SECOND_LOOK;
     return ABSENCE_IS_PROOF;
+}
+
+/* An item that is an object gets a new name whenever one of its members changes. */
+bool evidence_may_be_renamed(const struct walk_state *walk, const struct queue_tally *tally)
+{
+    return walk->status == WALK_UNLISTED && text_starts(text_of(walk->items), "[{") &&
+           tally->new_and_unread > 0;
 }
 
 enum release evidence_release(const struct table *table, const struct promotion_counts *counts,
@@ -130,9 +141,10 @@ int64_t evidence_of_weak_key(const struct table *table, const struct round_state
     int64_t across = table_has_windows(table) ? 0 : round->item_conflicts;
     int64_t lost = across + (is_feed ? 0 : round->tied_conflicts);
 
-    return (across > 1 || lost > SEVERAL_ROWS) && lost * 10 > round->staged + round->conflicts
-               ? lost
-               : 0;
+    /* A round of a few changes is measured against the table. */
+    int64_t keys = round->scope >= SCOPE_ALL ? round->staged : MAX(round->staged, round->rows);
+
+    return (across > 1 || lost > SEVERAL_ROWS) && lost * 10 > keys + round->conflicts ? lost : 0;
 }
 
 bool evidence_where_takes_too_many(const struct table *table, const struct promotion_counts *counts,

@@ -73,6 +73,9 @@ enum absence {
 enum absence evidence_of_absence(const struct table *table, const struct walk_state *walk,
                                  bool may_shrink);
 
+/* Whether an item that is no longer listed may be one of the new ones that could not be read. */
+bool evidence_may_be_renamed(const struct walk_state *walk, const struct queue_tally *tally);
+
 /* Which of a round's absences are acted on, by how many there are. */
 enum release evidence_release(const struct table *table, const struct promotion_counts *counts,
                               bool may_shrink);

@@ -53,6 +53,7 @@ static void update_item(const struct bookkeeper *keeper, const struct walk_state
     const struct table *table = keeper->run->table;
 
     if (walk->status == WALK_MISSING && keeper->access_is_lost && item->has_rows) {
+        /* It stays missing, but comes no nearer to being gone. */
         item->misses = 1;
     } else if (evidence_is_gone(table, walk)) {
         *item = (struct item_record){.misses = ROUNDS_OWED + 1};
@@ -86,9 +87,9 @@ static struct debt debt_after(const struct bookkeeper *keeper, const struct walk
                              .scope = SCOPE_ALL,
                              .error = "the changes did not join on to the watermark"};
 
-    /* Other tables ask for it again by themselves. */
+    /* Any other item is listed again by itself, and has kept its own watermark. */
     if (walk->status == WALK_PASSED && walk->doubt == DOUBT_ERROR && table->for_each &&
-        table->for_each->only_changed &&
+        (table->for_each->only_changed || (table_has_windows(table) && table->incremental)) &&
         !(earlier->reason == DEBT_PASSED && earlier->rounds >= ROUNDS_OWED))
         return (struct debt){.reason = DEBT_PASSED, .error = "its first page matched an end rule"};
     return (struct debt){0};

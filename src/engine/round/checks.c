@@ -96,17 +96,19 @@ static bool check_column(void *context, const struct unmatched_column *column, s
 
     const char *name = name_column(check, column);
 
+    if (verdict >= COLUMN_SUSPECT && run->round.scope == SCOPE_CHANGES && !run->may_shrink) {
+        table_run_say(run, "%s (%s) matches nothing in the records that changed", name,
+                      column->selector->source);
+        check->needs_full = true;
+        return true;
+    }
     if (verdict == COLUMN_LOST && !run->may_shrink)
         return error_set(err, PAWL_BAD_DATA,
                          "%s (%s) matches nothing any more, though most rows have a "
                          "value for it. Nothing was promoted. Correct it in the job, or if the "
                          "values are really gone, run once with --allow-shrink",
                          name, column->selector->source);
-    if (verdict == COLUMN_SUSPECT && run->round.scope == SCOPE_CHANGES && !run->may_shrink) {
-        table_run_say(run, "%s (%s) matches nothing in the few records that changed", name,
-                      column->selector->source);
-        check->needs_full = true;
-    } else if (verdict == COLUMN_SUSPECT || (verdict == COLUMN_NEVER_MATCHED && is_full)) {
+    if (verdict == COLUMN_SUSPECT || (verdict == COLUMN_NEVER_MATCHED && is_full)) {
         table_run_warn(run, "%s (%s) matches nothing in any record%s", column->name,
                        column->selector->source,
                        verdict == COLUMN_NEVER_MATCHED ? ". Check its selector"

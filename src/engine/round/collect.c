@@ -58,7 +58,6 @@ static bool leave_round(struct table_run *run, enum round_step step,
                         struct error *err)
 {
     AUTO(round_change_done) struct round_change change = {0};
-    int64_t failed = tally->open - tally->untried - tally->postponed;
 
     if (!round_change_begin(&change, run->stored, err) ||
         !(step == ROUND_GIVE_UP
@@ -72,8 +71,8 @@ static bool leave_round(struct table_run *run, enum round_step step,
         *err = *pause;
         return false;
     }
-    return failure_report(run, failed,
-                          failed < tally->open && pause->status != PAWL_PAUSED
+    return failure_report(run, tally,
+                          tally->untried + tally->postponed > 0 && pause->status != PAWL_PAUSED
                               ? "the rest were not tried"
                               : "nothing is promoted yet",
                           err);

@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json.h"
+#include "engine/walk/watermark.h"
 #include "secret/conceal.h"
 
 struct names walk_item_names(const struct walk_state *walk, struct arena *arena)
@@ -54,6 +55,28 @@ bool debts_owe(struct table_run *run, struct debt debt, struct error *err)
     return ledger_owe(run->stored, &debt, err);
 }
 
+/* Whether a window that ends then was collected before, and is read again only because the round is
+ * a full one. It may have left the server's reach since. */
+static bool is_only_a_check(struct table_run *run, const char *end, bool *is_check,
+                            struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    const struct table *table = run->table;
+    struct watermark watermark = {0};
+    struct item_record whole;
+    int64_t instant = 0;
+
+    if (run->round.scope != SCOPE_ALL ||
+        !(template_uses(table->for_each->from) & PLACEHOLDER_SINCE))
+        return true;
+    if (!ledger_find_item(run->stored, "", &arena, &whole, err) ||
+        !watermark_read_saved(table->incremental, whole.bookmark, &watermark, err))
+        return false;
+    *is_check =
+        watermark.set && instant_parse(text_of(end), &instant) && instant <= watermark.instant;
+    return true;
+}
+
 bool debts_owe_walk(struct table_run *run, const struct walk_state *walk, struct debt debt,
                     struct error *err)
 {
@@ -67,11 +90,14 @@ bool debts_owe_walk(struct table_run *run, const struct walk_state *walk, struct
 
     /* The table's watermark moves on without a window, so that is read whole when it is next. */
     if (table_has_windows(run->table)) {
+        bool optional = false;
         const struct value *to =
             value_member(json_parse(&arena, text_of(walk->each), 1, err), "to");
 
         debt.window_to = to ? to->text.data : walk->window_from;
-        debt.scope = MAX(debt.scope, SCOPE_ALL);
+        if (!is_only_a_check(run, debt.window_to, &optional, err))
+            return false;
+        debt.scope = optional ? SCOPE_CHANGES : MAX(debt.scope, SCOPE_ALL);
     }
     for (size_t i = 0; i < names.count; i++) {
         debt.item = names.names[i];

@@ -6,6 +6,7 @@
 struct judge {
     struct table_run *run;
     struct promotion *promotion;
+    struct queue_tally tally;
     enum absence weakest; /* of all walks */
     bool over_half;
     struct arena arena; /* for one walk */
@@ -24,7 +25,9 @@ static bool weigh_walk(void *context, struct walk_state *walk, struct error *err
     /* A list that has shrunk to one page shows no link to tell by. */
     walk->numbered |= run->round.earlier.numbered;
 
-    enum absence absence = evidence_of_absence(run->table, walk, run->may_shrink);
+    enum absence absence = evidence_may_be_renamed(walk, &judge->tally)
+                               ? ABSENCE_SAYS_NOTHING
+                               : evidence_of_absence(run->table, walk, run->may_shrink);
 
     if (walk->status == WALK_SPLIT)
         return true;
@@ -66,7 +69,8 @@ bool deletions_decide(struct table_run *run, struct promotion *promotion, enum r
 {
     AUTO(judge_done) struct judge judge = {run, promotion, .weakest = ABSENCE_IS_PROOF};
 
-    if (!queue_visit(run->stored, WALKS_ALL, weigh_walk, &judge, err))
+    if (!queue_tally(run->stored, &judge.tally, err) ||
+        !queue_visit(run->stored, WALKS_ALL, weigh_walk, &judge, err))
         return false;
 
     /* A row that no item owns is absent only if all of them have been read. */

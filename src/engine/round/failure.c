@@ -55,10 +55,12 @@ bool failure_record(struct walk *walk, const struct error *problem, bool *split,
            record(walk, problem, *split, err) && round_change_commit(&change, err);
 }
 
-bool failure_report(struct table_run *run, int64_t failed, const char *consequence,
+bool failure_report(struct table_run *run, const struct queue_tally *tally, const char *consequence,
                     struct error *err)
 {
     struct error first = run->first_failure;
+    int64_t listed = tally->open + tally->answered + tally->missing + tally->passed + tally->failed;
+    int64_t failed = tally->failed + tally->open - tally->untried - tally->postponed;
     struct debt debt;
 
     /* They may all have failed in an earlier run of this round. */
@@ -71,5 +73,5 @@ bool failure_report(struct table_run *run, int64_t failed, const char *consequen
     return error_set(
         err, first.status,
         "%lld of %lld items failed and will be tried again next run; %s. The first: %s",
-        (long long)failed, (long long)run->round.walks, consequence, first.message);
+        (long long)failed, (long long)listed, consequence, first.message);
 }

@@ -18,7 +18,7 @@ MUST_USE bool failure_owe(struct table_run *run, struct walk_state *walk,
 MUST_USE bool failure_split_batch(struct table_run *run, struct walk_state *walk,
                                   struct error *err);
 
-/* Fills err with the failure of the round's items, of which there are that many, and gives false.
+/* Fills err with the failure of the round's items, and gives false.
  */
-MUST_USE bool failure_report(struct table_run *run, int64_t failed, const char *consequence,
-                             struct error *err);
+MUST_USE bool failure_report(struct table_run *run, const struct queue_tally *tally,
+                             const char *consequence, struct error *err);

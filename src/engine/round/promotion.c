@@ -208,7 +208,7 @@ static bool report(const struct promoter *promoter, struct error *err)
                       (long long)counts->held);
     }
     return promoter->tally.failed == 0 ||
-           failure_report(run, promoter->tally.failed, "the rest were promoted", err);
+           failure_report(run, &promoter->tally, "the rest were promoted", err);
 }
 
 bool promote_round(struct table_run *run, struct error *err)

@@ -61,15 +61,18 @@ struct table_record timing_after_round(const struct round_state *round, bool com
 
 /* How many runs that get nowhere the round waits for. An outage should cost no walk its place, so
  * it waits for longer, the more pages it would lose. But a few dead items must neither keep the
- * others' rows from the table, nor new items from being listed. */
+ * others' rows from the table, nor new items from being listed: others_wait says that they would.
+ */
 static int64_t patience(const struct queue_tally *tally, bool others_wait, bool may_be_outage)
 {
     int64_t least = LEAST_STALLED_RUNS;
 
-    if (others_wait && !may_be_outage)
-        least = 1;
+    if (!others_wait && tally->open_pages == 0)
+        least = 0; /* there is nothing to lose */
+    else if (others_wait && !may_be_outage)
+        least = 1; /* the server is up, so this run is the last */
     else if (tally->open_pages == 0)
-        least = others_wait ? 2 : 0;
+        least = 2; /* one more run may find it up again */
     return MIN(least + tally->open_pages / PAGES_WORTH_A_RUN, MOST_STALLED_RUNS);
 }
 

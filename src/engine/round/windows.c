@@ -41,21 +41,24 @@ static bool add_window(struct batcher *batcher, const char *from, const char *to
     return batcher_add(batcher, "", from, window, err);
 }
 
-/* An owed window is queued if the watermark has passed it, and is otherwise covered by the round's
- * own. It stays owed only if one of those starts with it. */
+/* An owed window stays so if one of the round's own starts with it. Otherwise it is queued if the
+ * watermark may have passed it, and else is covered by the round's own. One whose debt is for less
+ * than all of it had been collected before, and waits for the next full round. */
 static bool take_up_debt(void *context, const struct debt *debt, struct error *err)
 {
     const struct span *span = context;
+    const struct table_run *run = span->batcher->run;
     int64_t first = span->from - span->from % INSTANT_SECOND;
     int64_t from = 0;
 
-    if (instant_parse(text_of(debt->window_from), &from)) {
-        if (from < first && span->batcher->used_bookmark && debt->window_to)
-            return add_window(span->batcher, debt->window_from, debt->window_to, err);
+    if (debt->scope >= SCOPE_ALL && debt->window_to &&
+        instant_parse(text_of(debt->window_from), &from)) {
         if (from >= first && from < span->to && (from - first) % span->step == 0)
             return true;
+        if (run->table->incremental && (from < first) == span->batcher->used_bookmark)
+            return add_window(span->batcher, debt->window_from, debt->window_to, err);
     }
-    return ledger_clear(span->batcher->run->stored, debt, err);
+    return ledger_clear(run->stored, debt, err);
 }
 
 static bool read_span(struct span *span, int64_t now, struct error *err)

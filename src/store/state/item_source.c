@@ -153,22 +153,44 @@ static void add_item_columns(const struct for_each *for_each, const struct buffe
     }
 }
 
-static void add_filter(const struct store_round *round, const struct parent *parent,
-                       struct item_filter filter, struct buffer *sql)
+static bool needs_witnesses(struct store_round *round, struct item_filter filter, bool *needs,
+                            struct error *err)
+{
+    int64_t result = 0;
+
+    if (!db_integer(
+            round->db, &result, err,
+            "SELECT count(*) > 1 OR total(misses) >= %d FROM _pawl_owed CROSS JOIN _pawl_items"
+            " USING (table_name, item) WHERE table_name = %Q AND reason = 'missing' AND has_rows",
+            filter.critical_misses, round->table->name))
+        return false;
+    *needs = result;
+    return true;
+}
+
+/* The parent's rows that have changed, those that are owed, and any witnesses. */
+static bool add_filter(struct store_round *round, const struct parent *parent,
+                       struct item_filter filter, struct buffer *sql, struct error *err)
 {
     const char *name = round->table->name;
     const char *source = round->table->for_each->table;
+    bool witnessed = false;
 
+    if (!needs_witnesses(round, filter, &witnessed, err))
+        return false;
     db_format(sql,
               " WHERE p._rowid_ IN (SELECT _rowid_ FROM \"%w\" WHERE _round > %lld"
-              " UNION ALL SELECT p._rowid_ FROM (SELECT item FROM _pawl_owed WHERE table_name = %Q"
-              " UNION ALL SELECT * FROM (SELECT item FROM _pawl_items WHERE table_name = %Q"
-              " AND has_rows AND NOT misses LIMIT %d * (SELECT count(*) > 1 OR total(misses) >= %d "
-              "FROM _pawl_owed"
-              " CROSS JOIN _pawl_items USING (table_name, item) WHERE table_name = %Q"
-              " AND reason = 'missing' AND has_rows))) i CROSS JOIN \"%w\" p ON %s)",
-              source, parent->walked_round, name, name, filter.witnesses, filter.critical_misses,
-              name, source, parent->named.data);
+              " UNION ALL SELECT p._rowid_ FROM _pawl_owed i CROSS JOIN \"%w\" p ON %s"
+              " WHERE i.table_name = %Q",
+              source, parent->walked_round, source, parent->named.data, name);
+    if (witnessed)
+        db_format(
+            sql,
+            " UNION ALL SELECT * FROM (SELECT p._rowid_ FROM _pawl_items i CROSS JOIN \"%w\" p"
+            " ON %s WHERE i.table_name = %Q AND i.has_rows AND NOT i.misses LIMIT %d)",
+            source, parent->named.data, name, filter.witnesses);
+    buffer_add_char(sql, ')');
+    return true;
 }
 
 static bool list_table(struct store_round *round, struct item_filter filter,
@@ -196,8 +218,8 @@ static bool list_table(struct store_round *round, struct item_filter filter,
     add_item_columns(for_each, &parent.keys, &sql);
     db_format(&sql, " FROM \"%w\" p", for_each->table);
     *filtered = filter.changed_only && parent.walked_round > 0;
-    if (*filtered)
-        add_filter(round, &parent, filter, &sql);
+    if (*filtered && !add_filter(round, &parent, filter, &sql, err))
+        return false;
 
     AUTO(sqlite3_finalize_at) sqlite3_stmt *query = db_prepare(round->db, err, "%s", sql.data);
 
@@ -243,10 +265,12 @@ static bool add_lost_items(struct store_round *round, bool filtered, struct buff
         return false;
     if (filtered && parent.deleted_round <= parent.walked_round)
         return true;
-    db_format(sql, " UNION SELECT item FROM _pawl_items i WHERE table_name = %Q",
-              round->table->name);
+    db_format(sql,
+              " UNION SELECT item FROM (SELECT item FROM _pawl_items WHERE table_name = %Q"
+              " UNION SELECT item FROM _pawl_owners WHERE table_name = %Q) i",
+              round->table->name, round->table->name);
     if (filtered)
-        db_format(sql, " AND NOT EXISTS (SELECT 1 FROM \"%w\" p WHERE %s)",
+        db_format(sql, " WHERE NOT EXISTS (SELECT 1 FROM \"%w\" p WHERE %s)",
                   round->table->for_each->table, parent.named.data);
     return true;
 }

@@ -85,6 +85,8 @@ bool queue_tally(struct store_round *round, struct queue_tally *tally, struct er
                        " OR (status = 'missing' AND (had_rows OR window_from != '')))"),
         TALLY(answered_with_rows, "sum(" ANSWERED " AND had_rows)"),
         TALLY(missing_with_rows, "sum(status = 'missing' AND had_rows)"),
+        TALLY(new_and_unread, "sum((status IN ('failed', 'missing') OR doubt = 'error')"
+                              " AND NOT had_rows)"),
         TALLY(missing_again, "sum(status = 'missing' AND had_rows AND misses)"),
         TALLY(open_pages, "sum(iif(status = 'open', pages, 0))"),
         TALLY(page_size, "max(page_size)"),

@@ -79,6 +79,7 @@ struct queue_tally {
     int64_t uneven;  /* see WALKS_UNEVEN */
     int64_t partial; /* that may have brought only some of their rows */
     int64_t answered_with_rows, missing_with_rows; /* whose items had rows before */
+    int64_t new_and_unread;                        /* failed or missing, and had none */
     int64_t missing_again;
     int64_t open_pages; /* that the open walks have saved */
     int64_t page_size;  /* the greatest */
