@@ -194,8 +194,13 @@ CREATE TABLE _pawl_owners (
 CREATE INDEX _pawl_owners_by_owner ON _pawl_owners (owner);
 
 -- staged_kinds gains 32, which says that some record of the unfinished round had the field.
-ALTER TABLE _pawl_columns ADD COLUMN declared_type TEXT;  -- the job's, in place of one from kinds
-ALTER TABLE _pawl_columns ADD COLUMN reading TEXT;        -- JSON: how its text is read as values
+-- Both kinds gain 64, for a null in part of a key. src/base/read/reading.h explains readings.
+ALTER TABLE _pawl_columns ADD COLUMN declared_type TEXT;  -- the job's "type" at the last promotion
+ALTER TABLE _pawl_columns ADD COLUMN fingerprint INTEGER; -- the table's, at the last promotion
+ALTER TABLE _pawl_columns ADD COLUMN reading TEXT;        -- of text from CSV, XML or HTML
+ALTER TABLE _pawl_columns ADD COLUMN evidence INTEGER NOT NULL DEFAULT 0;  -- of the unfinished round
+ALTER TABLE _pawl_columns ADD COLUMN said INTEGER NOT NULL DEFAULT 0;      -- warnings given, as flags
+ALTER TABLE _pawl_columns ADD COLUMN released INTEGER NOT NULL DEFAULT 0;  -- format 1 stored values
 
 ALTER TABLE _pawl_runs ADD COLUMN warnings INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE _pawl_runs ADD COLUMN conflicts INTEGER NOT NULL DEFAULT 0;
@@ -243,6 +248,21 @@ FROM old_rounds r;
 
 UPDATE _pawl_columns SET staged_kinds = staged_kinds | 32
 WHERE table_name IN (SELECT table_name FROM _pawl_rounds WHERE staged > 0);
+
+-- Format 1 chose between numbers and text for each response. A column keeps the reading that gives
+-- what it holds now. A key such as 1.0 was stored as 1, unless its column was taken for text.
+UPDATE _pawl_columns SET fingerprint = (SELECT definition FROM old_tables WHERE name = table_name);
+UPDATE _pawl_columns SET released = 1, reading = iif((kinds | staged_kinds) & 6, 'json', 'text')
+WHERE (kinds | staged_kinds) & 14;
+
+INSERT INTO follow_up
+SELECT printf('UPDATE _pawl_columns SET reading = iif(%s, ''json'', ''text'') WHERE rowid = %d',
+  printf(iif(pk, 'NOT EXISTS (SELECT 1 FROM (SELECT "%w" AS v FROM "%w") WHERE CASE
+                    WHEN NOT json_valid(v) THEN 1 ELSE v GLOB ''*.0'' OR v GLOB ''*.00'' END)',
+             'EXISTS (SELECT 1 FROM (SELECT "%w" AS v FROM "%w")
+                WHERE typeof(v) IN (''integer'', ''real''))'), column_name, table_name), c.rowid)
+FROM _pawl_columns c JOIN pragma_table_info(table_name, 'main') ON name = column_name
+WHERE kinds & 8 AND (pk OR kinds & 6);
 
 -- Format 1 named a row's one owner in _item. Reading that takes a statement for each collected
 -- table. The program runs each row of follow_up after this file.

@@ -3,9 +3,7 @@
 #include "base/memory.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 
 /* A number as 0.DIGITS times ten to the exponent. digits runs from the first non-zero digit to the
@@ -75,13 +73,6 @@ bool number_integer(struct text text, int64_t *integer)
     return true;
 }
 
-static locale_t c_locale;
-
-static void make_c_locale(void)
-{
-    c_locale = memory_check(newlocale(LC_ALL_MASK, "C", NULL));
-}
-
 /* So few digits and their power of ten are exact as doubles, so the one division rounds rightly. */
 static bool read_short_decimal(struct text text, double *real)
 {
@@ -102,14 +93,12 @@ static bool read_short_decimal(struct text text, double *real)
 
 static double read_any_decimal(struct text text)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     char small[40];
     AUTO(free_at) char *large = text.length < sizeof(small) ? NULL : memory_zeroed(text.length + 1);
     char *copy = memcpy(large ? large : small, text.data, text.length);
 
     copy[text.length] = '\0';
-    pthread_once(&once, make_c_locale);
-    return strtod_l(copy, NULL, c_locale);
+    return strtod_l(copy, NULL, text_c_locale());
 }
 
 double number_real(struct text text)

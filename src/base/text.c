@@ -1,6 +1,9 @@
 #include "base/text.h"
 
+#include "base/memory.h"
+
 #include <ctype.h>
+#include <pthread.h>
 #include <unistr.h>
 
 #define XXH_INLINE_ALL
@@ -97,4 +100,19 @@ const char *text_find_invalid(struct text text)
 uint64_t text_hash(struct text text, uint64_t seed)
 {
     return XXH3_64bits_withSeed(text.data, text.length, seed);
+}
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = memory_check(newlocale(LC_ALL_MASK, "C", NULL));
+}
+
+locale_t text_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, make_c_locale);
+    return c_locale;
 }

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 
+#include <locale.h>
 #include <string.h>
 
 struct text {
@@ -56,6 +57,9 @@ struct text text_head(struct text text, size_t limit);
 
 /* The first byte that is not part of a UTF-8 character; NULL if there is none. */
 const char *text_find_invalid(struct text text);
+
+/* For strtod_l and its kin, since a program that embeds pawl may have set another. Never freed. */
+locale_t text_c_locale(void);
 
 /* XXH3. It is stored in databases, so it must never change. */
 uint64_t text_hash(struct text text, uint64_t seed);

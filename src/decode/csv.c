@@ -13,7 +13,6 @@ struct csv_table {
     size_t columns;   /* without those at the end that have no name */
     size_t named;     /* so many of the row's cells have their names */
     bool has_header;
-    bool textual[CSV_MAX_CELLS]; /* GUESS */
 };
 
 static void csv_table_done(struct csv_table *table)
@@ -194,9 +193,6 @@ static bool send_row(struct csv_table *table, struct error *err)
 
     csv_rows_pad(&table->rows, count);
     name_cells(table, count);
-    for (size_t i = 0; i < row->width && !flaw; i++) /* GUESS */
-        if (row->cells[i].type == VALUE_STRING && !table->textual[i])
-            row->cells[i].type = VALUE_NUMBER;
 
     struct value whole = link_cells(row, count);
     struct value fields = whole;
@@ -220,25 +216,6 @@ static void note_repairs(struct document *document, const struct csv_row *row)
                     row->line);
 }
 
-static void guess_numbers(struct csv_table *table) /* GUESS */
-{
-    AUTO(csv_rows_done) struct csv_rows rows = {0};
-    struct error ignored;
-
-    csv_rows_init(&rows, table->rows.delimiter);
-    rows.rest = table->text;
-    rows.at_end = true;
-    for (bool header = table->has_header; csv_rows_next(&rows, &ignored) && rows.row.width;
-         header = false) {
-        if (header)
-            rows.usual_count = rows.row.count;
-        else if (!repeats_header(&table->output->names, &rows.row) && !find_flaw(table, &rows.row))
-            for (size_t i = 0; i < rows.row.width; i++)
-                table->textual[i] |=
-                    rows.row.cells[i].type == VALUE_STRING && !number_is(rows.row.cells[i].text);
-    }
-}
-
 static bool send_csv(struct record_output *output, struct error *err)
 {
     struct document *document = output->document;
@@ -252,7 +229,6 @@ static bool send_csv(struct record_output *output, struct error *err)
         .has_header = decoding->header_row,
     };
     struct csv_rows *rows = &table.rows;
-    bool guessed = false; /* GUESS */
 
     csv_rows_init(rows, layout.delimiter);
     rows->rest = table.text;
@@ -264,10 +240,6 @@ static bool send_csv(struct record_output *output, struct error *err)
             return true;
         output->matched = true;
         note_repairs(document, &rows->row);
-        if (!output->wants_header && !guessed) { /* GUESS */
-            guess_numbers(&table);
-            guessed = true;
-        }
         if (output->wants_header)
             take_header(&table, &layout);
         else if (!repeats_header(&output->names, &rows->row) && !check_foot(&table) &&

@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/url.h"
 #include "decode/libxml.h"
-#include "decode/survey.h"
 #include "decode/xpath.h"
 #include "expr/css.h"
 
@@ -18,8 +17,7 @@
 struct query {
     xmlXPathCompExpr *compiled;
     const char *source;
-    bool has_prefix, wants_text, plural, surveyed;
-    struct survey survey;
+    bool has_prefix, wants_text, plural;
     struct query *next;
 };
 
@@ -29,7 +27,6 @@ struct markup {
     struct element_reader reader;
     struct lookup *queries_by_source[2]; /* in a record, and in the document */
     struct query *queries;
-    const xmlNodeSet *records; /* while they are being sent */
 };
 
 static const char *find_base(struct document *document, xmlDoc *tree)
@@ -291,25 +288,6 @@ const struct value *markup_select(struct document *document, const struct select
     return found->last_child;
 }
 
-static void survey_query(struct document *document, struct query *query)
-{
-    AUTO(arena_done) struct arena scratch = {0};
-    const xmlNodeSet *records = document->markup->records;
-
-    query->surveyed = true;
-    for (int i = 0; i < xmlXPathNodeSetGetLength(records); i++) {
-        xmlNode *node = records->nodeTab[i];
-        const struct value *found =
-            node->type == XML_NAMESPACE_DECL ? NULL : run_query(document, query, node, &scratch);
-
-        if (found)
-            survey_add(&query->survey, found, &document->arena);
-        if (query->survey.textual && !query->survey.members)
-            return;
-        arena_clear(&scratch);
-    }
-}
-
 const struct value *markup_select_in(const struct record *record, const struct selector *selector,
                                      struct arena *arena)
 {
@@ -317,16 +295,7 @@ const struct value *markup_select_in(const struct record *record, const struct s
 
     if (selector->kind == SELECTOR_PATH && document->markup->reader.html)
         return NULL;
-
-    struct query *query = find_query(document, selector, false);
-    struct value *found = run_query(document, query, record->node, arena);
-
-    if (!found)
-        return NULL;
-    if (!query->surveyed)
-        survey_query(document, query);
-    survey_make_numbers(&query->survey, found, &document->arena);
-    return found;
+    return run_query(document, find_query(document, selector, false), record->node, arena);
 }
 
 /* NULL if the node is no record. */
@@ -344,43 +313,15 @@ static struct value *record_fields(const struct markup *markup, xmlNode *node, s
     return text ? fields : NULL;
 }
 
-static bool are_siblings(const xmlNodeSet *nodes)
-{
-    for (int i = 0; i < nodes->nodeNr; i++) {
-        if (nodes->nodeTab[i]->type != XML_ELEMENT_NODE ||
-            nodes->nodeTab[i]->parent != nodes->nodeTab[0]->parent)
-            return false;
-    }
-    return true;
-}
-
 static bool send_nodes(struct record_output *output, const xmlNodeSet *nodes, struct error *err)
 {
     const struct markup *markup = output->document->markup;
-    struct arena *arena = &output->document->arena;
-    struct survey survey = {0};
-
-    /* Records inside each other could together be far larger than the text. */
-    bool keep = output->document->text.length <= SMALL_TEXT && are_siblings(nodes);
-    struct value **kept = keep ? ARENA_NEW(arena, struct value *, (size_t)nodes->nodeNr) : NULL;
 
     for (int i = 0; i < nodes->nodeNr; i++) {
-        struct value *fields =
-            record_fields(markup, nodes->nodeTab[i], keep ? arena : &output->scratch);
-
-        if (fields)
-            survey_add(&survey, fields, arena);
-        if (keep)
-            kept[i] = fields;
-        arena_clear(&output->scratch);
-    }
-    for (int i = 0; i < nodes->nodeNr; i++) {
-        struct value *fields =
-            keep ? kept[i] : record_fields(markup, nodes->nodeTab[i], &output->scratch);
+        struct value *fields = record_fields(markup, nodes->nodeTab[i], &output->scratch);
 
         if (!fields)
             continue;
-        survey_make_numbers(&survey, fields, arena);
         output->matched = true;
         if (!record_output_send_record(
                 output, (struct record){fields, fields, .node = nodes->nodeTab[i]}, err))
@@ -409,7 +350,6 @@ const xmlNode *markup_root(const struct document *document)
 bool markup_send(struct record_output *output, struct error *err)
 {
     struct document *document = output->document;
-    struct markup *markup = document->markup;
     AUTO(xmlXPathFreeObject_at) xmlXPathObject *result = markup_find_records(document);
 
     if (!result)
@@ -418,12 +358,10 @@ bool markup_send(struct record_output *output, struct error *err)
         return error_set(err, PAWL_BAD_CONFIG,
                          "\"records\" (%s) must select elements, but gives a single value",
                          document->decoding->records->source);
-    markup->records = result->nodesetval;
 
-    bool sent = !markup->records || send_nodes(output, markup->records, err);
+    bool sent = !result->nodesetval || send_nodes(output, result->nodesetval, err);
 
-    markup->records = NULL;
-    if (markup->reader.xml && markup->reader.xml->old_differs)
+    if (document->markup->reader.xml && document->markup->reader.xml->old_differs)
         oddity_note(document, ODDITY_OLD_READING,
                     "this table keeps the reading of XML with which it was first filled, so that "
                     "its keys stay the same. A better one keeps namespaces apart, markup in order "

@@ -22,7 +22,6 @@ sources += files(
   'stream/archive.c',
   'stream/json_cut.c',
   'stream/splitter.c',
-  'survey.c',
   'xml.c',
   'xml/cut.c',
   'xml/mixed.c',

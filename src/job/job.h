@@ -99,12 +99,44 @@ struct decoding {
     bool header_row; /* "fields": "header", which is the default for CSV */
 };
 
+enum column_type {
+    TYPE_NONE,
+    TYPE_TEXT,
+    TYPE_INTEGER,
+    TYPE_NUMBER,
+    TYPE_BOOLEAN,
+    TYPE_DATE,
+    TYPE_TIME,
+    TYPE_JSON,
+    TYPE_LIST,
+};
+
+/* As a job spells them, from TYPE_TEXT on. */
+extern const char *const COLUMN_TYPE_WORDS[];
+
+/* What a column that is given as an object does to its value, in this order. */
+struct conversion {
+    const struct regex *regex;
+    const struct sql_expression *sql;
+    enum column_type type;
+    const char *format;
+    const struct zone *zone;
+    char decimal; /* 0 if not given */
+    bool required;
+};
+
 /* Has a selector or a template, or in a child table neither if pawl fills it. */
 struct column {
     const char *name;
     const struct selector *selector;
     const struct template *template;
+    const struct conversion *conversion;
 };
+
+static inline enum column_type column_type_of(const struct column *column)
+{
+    return column->conversion ? column->conversion->type : TYPE_NONE;
+}
 
 /* Leads from a record to a member inside it. Its last step is a name. */
 struct field_path {
@@ -143,6 +175,7 @@ enum unit { UNIT_ISO, UNIT_EPOCH, UNIT_EPOCH_MS, UNIT_NUMBER };
 /* Has field or resume_from, not both. */
 struct incremental {
     const struct selector *field, *resume_from;
+    const struct column *column; /* the one that field names, if any */
     enum unit unit;
     double overlap;            /* for UNIT_NUMBER a plain amount, 0 by default */
     const struct value *start; /* readable in unit; for epoch units, an ISO time is allowed too */
@@ -263,6 +296,12 @@ static inline bool table_has_deletions(const struct table *table)
 
 /* The placeholders that the table's request and paging use, as flags. */
 unsigned table_request_uses(const struct table *table);
+
+/* Whether its format has only text, and no numbers of its own. */
+static inline bool table_is_untyped(const struct table *table)
+{
+    return table->decoding.format >= FORMAT_CSV && table->decoding.format <= FORMAT_HTML;
+}
 
 static inline bool table_has_windows(const struct table *table)
 {

@@ -1,5 +1,8 @@
 /* The columns that a job names: "columns", and those behind "key". */
 #include "base/json.h"
+#include "base/read/zone.h"
+#include "expr/regex.h"
+#include "expr/sql/expression.h"
 #include "job/column_names.h"
 #include "job/sections.h"
 
@@ -44,6 +47,132 @@ static bool check_column_name(struct loader *loader, const struct value *value,
     return true;
 }
 
+/* A column that is given as an object. */
+struct column_members {
+    struct column column;
+    struct conversion conversion;
+};
+
+static bool read_from(struct loader *loader, const struct value *value, void *field)
+{
+    struct column *column = field;
+
+    return text_contains(value->text, TEXT("{{"))
+               ? read_template(loader, value, &column->template)
+               : read_record_selector(loader, value, &column->selector);
+}
+
+static bool read_regex(struct loader *loader, const struct value *value, void *field)
+{
+    const struct regex **regex = field;
+    const char *pattern = NULL;
+
+    if (!read_string(loader, value, &pattern))
+        return false;
+    *regex = regex_compile(loader->arena, value->text, loader->err);
+    return *regex || loader_locate(loader, value);
+}
+
+static bool read_column_sql(struct loader *loader, const struct value *value, void *field)
+{
+    const struct sql_expression **sql = field;
+    const char *source = NULL;
+
+    if (!read_string(loader, value, &source))
+        return false;
+    *sql = sql_compile(loader->arena, value->text, loader->err);
+    return *sql || loader_locate(loader, value);
+}
+
+const char *const COLUMN_TYPE_WORDS[] = {"text", "integer", "number", "boolean", "date",
+                                         "time", "json",    "list",   NULL};
+
+static bool read_type(struct loader *loader, const struct value *value, void *field)
+{
+    int index = 0;
+    bool valid = read_word(loader, value, COLUMN_TYPE_WORDS, &index);
+
+    *(enum column_type *)field = TYPE_TEXT + index;
+    return valid;
+}
+
+static bool read_time_format(struct loader *loader, const struct value *value, void *field)
+{
+    return read_string(loader, value, field) &&
+           (text_contains(value->text, TEXT("%")) || text_is(value->text, "epoch") ||
+            text_is(value->text, "epoch_ms") ||
+            loader_fail(loader, value,
+                        "must be \"epoch\", \"epoch_ms\", or a strftime pattern such as "
+                        "\"%%d/%%m/%%Y %%H:%%M\""));
+}
+
+static bool read_zone(struct loader *loader, const struct value *value, void *field)
+{
+    const struct zone **zone = field;
+    const char *name = NULL;
+
+    if (!read_string(loader, value, &name))
+        return false;
+    *zone = zone_load(loader->arena, name, loader->err);
+    return *zone || loader_locate(loader, value);
+}
+
+static bool read_decimal(struct loader *loader, const struct value *value, void *field)
+{
+    *(char *)field = value->text.data[0];
+    return text_is(value->text, ".") || text_is(value->text, ",") ||
+           loader_fail(loader, value, "must be \".\" or \",\"");
+}
+
+#define CONVERSION(member) .offset = offsetof(struct column_members, conversion.member)
+
+const struct setting column_settings[] = {
+    {"from", TAKES_TEXT_TEMPLATE, DEFINES_DATA, .read = read_from},
+    {"regex", TAKES_STRING, DEFINES_DATA, CONVERSION(regex), .read = read_regex},
+    {"sql", TAKES_STRING, DEFINES_DATA, CONVERSION(sql), .read = read_column_sql},
+    {"type", TAKES_WORD, DEFINES_DATA, CONVERSION(type), .read = read_type,
+     .words = COLUMN_TYPE_WORDS},
+    {"format", TAKES_STRING, DEFINES_DATA, CONVERSION(format), .read = read_time_format},
+    {"zone", TAKES_STRING, DEFINES_DATA, CONVERSION(zone), .read = read_zone},
+    {"decimal", TAKES_STRING, DEFINES_DATA, CONVERSION(decimal), .read = read_decimal},
+    {"required", TAKES_FLAG, DEFINES_DATA, CONVERSION(required), .default_value = "false"},
+    {0},
+};
+
+static bool check_fit_to_type(struct loader *loader, const struct value *object,
+                              enum column_type type)
+{
+    const struct value *of_time = setting_given(object, "format") ?: setting_given(object, "zone");
+    const struct value *decimal = setting_given(object, "decimal");
+
+    if (of_time && type != TYPE_DATE && type != TYPE_TIME)
+        return loader_fail(loader, of_time, "needs \"type\": \"date\" or \"time\" beside it");
+    return !decimal || type == TYPE_INTEGER || type == TYPE_NUMBER ||
+           loader_fail(loader, decimal, "needs \"type\": \"number\" or \"integer\" beside it");
+}
+
+static bool read_column(struct loader *loader, const struct value *value, struct column *column)
+{
+    if (value->type != VALUE_OBJECT)
+        return read_from(loader, value, column);
+
+    struct column_members *members = ARENA_NEW(loader->arena, struct column_members, 1);
+    const struct conversion *conversion = &members->conversion;
+
+    members->column = *column;
+    if (!read_object(loader, value, column_settings, members) ||
+        !check_fit_to_type(loader, value, conversion->type))
+        return false;
+    *column = members->column;
+    if (conversion->regex || conversion->sql || conversion->type || conversion->required)
+        column->conversion = conversion;
+    if (column->selector || column->template)
+        return true;
+    column->selector = selector_compile(
+        loader->arena, selector_extend(loader->arena, "$", value->name), loader->err);
+    return column->selector || loader_locate(loader, value);
+}
+
 bool read_columns(struct loader *loader, const struct value *value, void *field)
 {
     struct table *table = field;
@@ -54,12 +183,10 @@ bool read_columns(struct loader *loader, const struct value *value, void *field)
     table->columns = columns;
     VALUE_FOR_EACH(member, value) {
         struct column *column = &columns[table->column_count];
-        bool is_template = text_contains(member->text, TEXT("{{"));
 
         column->name = member->name.data;
         if (!check_column_name(loader, member, columns, table->column_count++) ||
-            !(is_template ? read_template(loader, member, &column->template)
-                          : read_record_selector(loader, member, &column->selector)))
+            !read_column(loader, member, column))
             return false;
     }
     return true;
@@ -169,10 +296,26 @@ static bool read_key_column(struct loader *loader, const struct value *value,
                            "its column would be \"%s\", which \"columns\" fills otherwise; rename "
                            "that one, or give its name as the key",
                            column->name);
+    column->conversion = named ? named->conversion : NULL;
     return true;
 }
 
-static const char *define_key(struct arena *arena, const struct table *table)
+/* What can turn a key into another. Being text or being required cannot. */
+static void define_conversion(struct arena *arena, const struct value *given, struct value *parts)
+{
+    for (const struct setting *setting = column_settings + 1; setting->name; setting++) {
+        const struct value *value = setting_given(given, setting->name);
+
+        if (value && setting->kind != TAKES_FLAG &&
+            !(setting->read == read_type && text_is_word(value->text, "text")))
+            value_append(parts,
+                         value_string(arena, text_of(arena_printf(arena, "%s: %s", setting->name,
+                                                                  value->text.data))));
+    }
+}
+
+static const char *define_key(struct arena *arena, const struct value *columns,
+                              const struct table *table)
 {
     struct value *parts = value_new(arena, VALUE_ARRAY);
 
@@ -188,6 +331,8 @@ static const char *define_key(struct arena *arena, const struct table *table)
             value_put(arena, part, column->name,
                       value_string(arena, text_of(origin_of(arena, column))));
         value_append(parts, part);
+        if (column->conversion)
+            define_conversion(arena, value_member(columns, column->name), parts);
     }
     return json_print(arena, parts).data;
 }
@@ -220,6 +365,12 @@ bool read_key(struct loader *loader, const struct value *value, void *field)
     }
     table->columns = columns;
     table->column_count = count;
-    table->key_definition = define_key(loader->arena, table);
+    table->key_definition =
+        define_key(loader->arena, setting_given(loader->merged, "columns"), table);
     return true;
+}
+
+const struct column *column_named(const struct table *table, const char *name)
+{
+    return find_column(table->columns, table->column_count, name);
 }

@@ -67,7 +67,8 @@ static bool read_on_bad_record(struct loader *loader, const struct value *value,
 
 /* What shapes the rows of any table, be it a child. */
 static const struct setting row_settings[] = {
-    {"columns", TAKES_TEMPLATE, DEFINES_DATA, .read = read_columns, .default_value = "{}"},
+    {"columns", TAKES_NAMED_OBJECTS, DEFINES_DATA, .read = read_columns, .members = column_settings,
+     .short_for = "from", .default_value = "{}"},
     {"key", TAKES_NAMES, DEFINES_KEY, .read = read_key},
     {"only_columns", TAKES_FLAG, DEFINES_DATA, TABLE(only_columns), .default_value = "false"},
     {"indexes", TAKES_OTHER, DEFINES_NOTHING, .read = read_indexes},

@@ -92,6 +92,8 @@ static bool read_incremental(struct loader *loader, const struct value *value, v
     table->incremental = incremental;
     if (!incremental->field == !incremental->resume_from)
         return loader_fail(loader, value, "needs either \"field\" or \"resume_from\", not both");
+    if (incremental->field)
+        incremental->column = column_named(table, incremental->field->source);
     if (incremental->resume_from)
         incremental->overlap = 0;
     VALUE_FOR_EACH(member, value) {

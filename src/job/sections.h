@@ -44,6 +44,10 @@ void drop_list(struct arena *arena, struct table *table, const struct selector *
 
 /* Both take the whole table as their field. */
 reader read_columns, read_key;
+extern const struct setting column_settings[];
+
+/* NULL if the table has none. */
+const struct column *column_named(const struct table *table, const char *name);
 
 /* Checks that the table has the settings that each placeholder needs, and notes the secrets,
  * environment variables and members of items that the placeholders name. */

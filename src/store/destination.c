@@ -29,7 +29,7 @@ void destination_add_key_match(const struct destination *destination, const char
                                const char *key, struct buffer *sql)
 {
     for (size_t i = 0; i < destination->fields.key_count; i++)
-        db_format(sql, "%s%s.\"%w\" = pawl_key_part(%s, %d)", i > 0 ? " AND " : "", alias,
+        db_format(sql, "%s%s.\"%w\" IS pawl_key_part(%s, %d)", i > 0 ? " AND " : "", alias,
                   destination->columns.of[i].name, key, (int)i);
 }
 

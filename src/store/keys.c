@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define SEPARATOR "\xFF"
+#define NULL_PART "\xFE"
 
 static struct text text_of_argument(sqlite3_value *argument)
 {
@@ -27,7 +28,8 @@ static void make_key(sqlite3_context *call, int count, sqlite3_value **parts)
 
     for (int i = 0; i < count; i++) {
         buffer_add_string(&key, i > 0 ? SEPARATOR : "");
-        buffer_add(&key, text_of_argument(parts[i]));
+        buffer_add(&key, sqlite3_value_type(parts[i]) == SQLITE_NULL ? TEXT(NULL_PART)
+                                                                     : text_of_argument(parts[i]));
     }
     if (count > 1)
         sqlite3_result_blob(call, key.data, (int)key.length, SQLITE_TRANSIENT);
@@ -53,7 +55,8 @@ static void take_part(sqlite3_context *call, int count, sqlite3_value **argument
         rest = text_after(rest, (size_t)(end + 1 - rest.data));
         end = memchr(rest.data, *SEPARATOR, rest.length);
     }
-    give_text(call, (struct text){rest.data, end ? (size_t)(end - rest.data) : rest.length});
+    if (!text_starts(rest, NULL_PART))
+        give_text(call, (struct text){rest.data, end ? (size_t)(end - rest.data) : rest.length});
 }
 
 /* A table's name is the same in any letter case. */
@@ -83,7 +86,7 @@ bool keys_add_functions(sqlite3 *db, struct error *err)
 }
 
 static void join_cells(const struct rows *rows, const struct row *row, size_t count,
-                       const char *separator, struct buffer *out)
+                       const char *separator, const char *null, struct buffer *out)
 {
     for (size_t i = 0; i < count; i++) {
         const struct cell *cell = &rows->cells[row->first_cell + i];
@@ -92,13 +95,13 @@ static void join_cells(const struct rows *rows, const struct row *row, size_t co
         if (cell->kind == KIND_INTEGER)
             buffer_printf(out, "%" PRId64, cell->integer);
         else
-            buffer_add(out, cell_text(rows, cell));
+            buffer_add(out, cell->kind == KIND_NULL ? text_of(null) : cell_text(rows, cell));
     }
 }
 
 void keys_add_text(const struct rows *rows, const struct row *row, size_t count, struct buffer *out)
 {
-    join_cells(rows, row, count, SEPARATOR, out);
+    join_cells(rows, row, count, SEPARATOR, NULL_PART, out);
 }
 
 void keys_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
@@ -115,5 +118,5 @@ void keys_bind(sqlite3_stmt *statement, int parameter, const struct rows *rows,
 
 void keys_describe(const struct rows *rows, const struct row *row, size_t count, struct buffer *out)
 {
-    join_cells(rows, row, count, ", ", out);
+    join_cells(rows, row, count, ", ", "null", out);
 }

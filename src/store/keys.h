@@ -1,7 +1,8 @@
 /* A row's key as one value, for the tables of pawl's own that refer to rows. It stays the same when
  * a key column is widened. A key of one column is an integer if it spells one, and otherwise text.
  * A longer one is a blob of its parts as text, with the byte 0xFF between them, which UTF-8 never
- * holds. This is stored, so it is part of the format. Private to the store. */
+ * holds, and the byte 0xFE for a part that is null. This is stored, so it is part of the format.
+ * Private to the store. */
 #pragma once
 
 #include "store/db.h"

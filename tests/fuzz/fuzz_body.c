@@ -105,7 +105,7 @@ static void check_as_csv_cell(struct arena *arena, struct text cell)
     for (size_t i = 0; i < cell.length; i++)
         buffer_printf(&csv, "%s%c", cell.data[i] == '"' ? "\"" : "", cell.data[i]);
     buffer_add_string(&csv, "\"\n");
-    buffer_add_string(&expected, "{\"id\":1,\"text\":");
+    buffer_add_string(&expected, "{\"id\":\"1\",\"text\":");
     json_write_string(&expected, text_of(arena_printf(arena, "x%s", arena_copy(arena, cell).data)));
     buffer_add_char(&expected, '}');
     REQUIRE(decode(&reading, buffer_text(&csv), &got));

@@ -1,6 +1,7 @@
 /* Input: a time, a number or a duration; then, on a second line, a format. */
 #include "base/duration.h"
 #include "base/instant.h"
+#include "base/read/calendar.h"
 #include "fuzz.h"
 
 #include <math.h>
@@ -26,6 +27,17 @@ static void check_instant(int64_t instant, const char *format)
     REQUIRE(instant_from_number(text_of(instant_text(instant, "epoch_ms").string), 1000, &again));
     REQUIRE(again <= instant && instant - again < 1000);
     REQUIRE(strlen(instant_text(instant, format).string) < sizeof(struct instant_text));
+}
+
+/* An offset can carry a time past the years that are written. */
+static void check_written(int64_t instant)
+{
+    char text[CALENDAR_TEXT_SIZE];
+    int year = instant_broken_down(instant).tm_year + 1900;
+
+    calendar_write(instant, FORM_UTC, text);
+    if (year > 0 && year < 9999)
+        check_reads_back(text, instant, 1);
 }
 
 /* "2h5m" is read as 2h and 5m. */
@@ -54,6 +66,7 @@ void fuzz_one(struct text input)
     const char *format = fuzz_take(&arena, &rest, '\n').data;
     int64_t instant = 0;
     double seconds = 0;
+    struct written_time written;
 
     if (instant_parse(time, &instant))
         check_instant(instant, format);
@@ -61,6 +74,8 @@ void fuzz_one(struct text input)
         if (instant_from_number(time, unit, &instant))
             check_instant(instant, format);
     }
+    if (calendar_read_as(time, format, &written) || calendar_read(time, ORDER_DAY_FIRST, &written))
+        check_written(calendar_instant(&written));
     if (duration_parse(time, &seconds))
         check_duration(seconds);
 }

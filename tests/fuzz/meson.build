@@ -13,6 +13,7 @@ targets = [
   'headers',
   'job',
   'json',
+  'numeral',
   'robots',
   'selector',
   'template',

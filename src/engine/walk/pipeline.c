@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/spelling.h"
+#include "engine/walk/convert.h"
 #include "engine/walk/lists.h"
 #include "engine/walk/reshape.h"
 
@@ -11,11 +12,13 @@ static bool init_for(struct pipeline *pipeline, struct page_request *page,
                      const struct table *table, struct error *err)
 {
     *pipeline = (struct pipeline){
-        page, table, .columns = ARENA_NEW(&page->arena, const struct value *, table->column_count)};
+        page, table, .columns = ARENA_NEW(&page->arena, const struct value *, table->column_count),
+        .filled = ARENA_NEW(&page->arena, const struct value *, table->column_count)};
     for (size_t i = 0; i < table->column_count; i++) {
         if (!template_fill(table->columns[i].template, &page->bindings, &page->arena,
                            &pipeline->columns[i], err))
             return false;
+        pipeline->filled[i] = pipeline->columns[i];
     }
     if (table->child_count > 0)
         pipeline->children = ARENA_NEW(&page->arena, struct pipeline, table->child_count);
@@ -64,6 +67,54 @@ static void select_columns(struct pipeline *pipeline, const struct record *recor
     }
 }
 
+static const char *describe_key(struct pipeline *pipeline)
+{
+    const char *key = "";
+
+    for (size_t i = 0; i < pipeline->table->key_count; i++)
+        key = arena_printf(&pipeline->arena, "%s%s%s", key, i > 0 ? ", " : " for the key ",
+                           quote(pipeline, pipeline->columns[i]));
+    return key;
+}
+
+/* Converts the columns from first up to end. Gives what is wrong with the first that fails, or
+ * NULL. */
+static const char *convert_columns(struct pipeline *pipeline, const struct record *record,
+                                   size_t first, size_t end)
+{
+    const struct table *table = pipeline->table;
+    const char *flaw = NULL;
+    struct error problem;
+
+    for (size_t i = first; i < end; i++) {
+        const struct column *column = &table->columns[i];
+        const struct value **value = &pipeline->columns[i];
+
+        if (!column->conversion)
+            continue;
+        if (column->template)
+            *value = pipeline->filled[i];
+        if (!convert_value(table, column, record, value, &pipeline->arena, &problem) && !flaw)
+            flaw = arena_printf(&pipeline->arena, "the column \"%s\" of %s%s is %s, which %s",
+                                column->name, table->name,
+                                i < table->key_count ? "" : describe_key(pipeline),
+                                quote(pipeline, *value), problem.message);
+    }
+    return flaw;
+}
+
+/* A field that has the name of a plain column comes first, since that column may hold another. */
+static const struct value *select_watermark(struct pipeline *pipeline, const struct record *record)
+{
+    const struct incremental *incremental = pipeline->table->incremental;
+    const struct column *column = incremental->column;
+    const struct value *value = column && column->conversion
+                                    ? NULL
+                                    : record_select(record, incremental->field, &pipeline->arena);
+
+    return value || !column ? value : pipeline->columns[column - pipeline->table->columns];
+}
+
 /* Gives what is wrong with the record, or NULL. */
 static const char *convert_watermark(struct pipeline *pipeline, const struct record *record,
                                      struct piped_row *piped)
@@ -76,7 +127,7 @@ static const char *convert_watermark(struct pipeline *pipeline, const struct rec
     if (!incremental || !incremental->field)
         return NULL;
 
-    const struct value *value = record_select(record, incremental->field, arena);
+    const struct value *value = select_watermark(pipeline, record);
 
     piped->lacks_field = !value && !piped->row.deleted;
     if (!watermark_read(incremental, value, &piped->watermark, &problem)) {
@@ -91,14 +142,14 @@ static const char *convert_watermark(struct pipeline *pipeline, const struct rec
     return NULL;
 }
 
-/* The first key column without a value. "" can be part of a key, but not all of it. */
+/* The first key column without a value. "" and null can be part of a key, but not all of it. */
 static const struct column *find_missing_key(const struct pipeline *pipeline)
 {
     const struct table *table = pipeline->table;
     size_t blanks = 0;
 
     for (size_t i = table->inherited_count; i < table->key_count; i++) {
-        if (!pipeline->columns[i] || pipeline->columns[i]->type == VALUE_NULL)
+        if (!pipeline->columns[i])
             return &table->columns[i];
         blanks += value_is_blank(pipeline->columns[i]);
     }
@@ -156,18 +207,24 @@ bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct 
     piped->watermark.set = piped->lacks_field = false;
     select_columns(pipeline, record);
 
-    const struct column *missing = record->flaw ? NULL : find_missing_key(pipeline);
+    const char *flaw = record->flaw ?: convert_columns(pipeline, record, 0, table->key_count);
+    const struct column *missing = flaw ? NULL : find_missing_key(pipeline);
 
-    row->has_key = !record->flaw && !missing;
+    row->has_key = !flaw && !missing;
     if (row->has_key) {
         row->deleted = table->deleted && record_holds(record, table->deleted, &pipeline->arena);
+        flaw = convert_columns(pipeline, record, table->key_count, table->column_count);
         row->rejected = convert_watermark(pipeline, record, piped);
+
+        /* A deletion needs only its key. */
+        if (flaw && !row->deleted)
+            row->rejected = flaw;
     } else {
         if (table->where && !record->flaw)
             (void)convert_watermark(pipeline, record, piped);
         row->rejected =
             missing ? arena_printf(&pipeline->arena, "no value for the key \"%s\"", missing->name)
-                    : record->flaw;
+                    : flaw;
     }
     if (table->where && !record->flaw && !row->deleted)
         apply_where(pipeline, record, row);

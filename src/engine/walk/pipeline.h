@@ -17,6 +17,7 @@ struct pipeline {
     struct page_request *page;
     const struct table *table;
     const struct value **columns; /* those from templates are filled once */
+    const struct value **filled;  /* the same, before they are converted */
     struct arena arena;           /* for one record */
     struct pipeline *children;    /* one for each of the table's */
     int64_t position;             /* of a child's record in its list */

@@ -10,8 +10,8 @@ struct watermark {
     char number[64];
 };
 
-/* Reads a record's value or a saved one; absent, null and "" give none. Fails with PAWL_BAD_DATA,
- * without showing the value. */
+/* Reads a record's value or a saved one; absent, null, "" and NA give none. Fails with
+ * PAWL_BAD_DATA, without showing the value. */
 MUST_USE bool watermark_read(const struct incremental *incremental, const struct value *value,
                              struct watermark *watermark, struct error *err);
 

@@ -47,8 +47,10 @@ bool apply_prepare(struct promotion *promotion, struct error *err)
     const struct table *table = destination->table;
     int64_t has_history = 0;
     bool reshaped = false;
+    bool reread = false;
 
     if (!columns_note(db, destination, NULL, &reshaped, err) ||
+        !readings_settle(promotion, &reread, err) ||
         !table_schema_apply(db, destination, destination->staging_name,
                             destination->exists ? ROLE_STAGING : ROLE_TABLE, err) ||
         !(destination->exists ? table_schema_apply(db, destination, table->name, ROLE_TABLE, err)
@@ -56,11 +58,11 @@ bool apply_prepare(struct promotion *promotion, struct error *err)
         !db_integer(db, &has_history, err, "SELECT has_history FROM _pawl_tables WHERE name = %Q",
                     table->name))
         return false;
-    columns_add_keys(destination, "t.\"%w\" = s.\"%w\"", " AND ", &promotion->same_key);
+    columns_add_keys(destination, "t.\"%w\" IS s.\"%w\"", " AND ", &promotion->same_key);
     return (!table->history ||
             ((has_history || tables_check_free(db, destination->history_name, err)) &&
              table_schema_apply(db, destination, destination->history_name, ROLE_HISTORY, err))) &&
-           count_staged(promotion, err);
+           versions_drop_false(promotion, reread, err) && count_staged(promotion, err);
 }
 
 /* The saved count is off if users have added or removed rows. It is taken again when the round is
@@ -91,9 +93,10 @@ static bool save_history(struct promotion *promotion, struct error *err)
               destination->round);
     columns_add_keys(destination, ", t.\"%w\"", "", &insert);
     changes_add_version_columns(destination, ", t.\"%w\"", &insert);
-    return db_run(promotion->db, err,
+    return versions_keep_redefined(promotion, err) &&
+           db_run(promotion->db, err,
                   "%s, s._fetched_at FROM \"%w\" s CROSS JOIN \"%w\" t ON %s WHERE " STAGED_CHANGE
-                  ";"
+                  " AND s._round IS NOT t._round;"
                   "%s, %Q FROM \"%w\" t WHERE t._rowid_ IN _pawl_doomed",
                   insert.data, destination->staging_name, name, promotion->same_key.data,
                   insert.data, promotion->now, name);

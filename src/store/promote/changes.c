@@ -151,9 +151,12 @@ bool changes_apply(struct promotion *promotion, enum apply_way way, struct error
     /* A row can move to another item without changing. */
     if (promotion->destination->has_items)
         add_update(promotion, "_item", STAGED_UNCHANGED " AND t._item IS NOT s._item", &moves);
+
+    /* An upsert finds no conflict on a key with a null in it, so that goes the same way. */
     return db_integer(promotion->db, &has_trigger, err,
                       "SELECT 1 FROM sqlite_schema"
-                      " WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
+                      " WHERE %d OR (type = 'trigger' AND tbl_name = %Q COLLATE NOCASE)",
+                      columns_have_null_key(promotion->destination),
                       promotion->destination->table->name) &&
            (way == APPLY_ROW_BY_ROW
                 ? write_row_by_row(promotion, has_trigger, err)

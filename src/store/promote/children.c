@@ -8,12 +8,12 @@ static bool prepare(struct promotion *promotion, const struct child_table *child
 {
     struct destination *destination = promotion->destination;
     sqlite3 *db = promotion->db;
-    uint8_t kinds[FIELDS_CAPACITY] = {0};
+    struct rows none = {0};
     bool has_staging = false;
     bool reshaped = false;
 
-    child_staging_inherit_kinds(promotion->round, child, kinds);
-    return columns_note(db, destination, kinds, &reshaped, err) &&
+    child_staging_inherit_kinds(promotion->round, child, none.kinds);
+    return columns_note(db, destination, &none, &reshaped, err) &&
            db_integer(db, &promotion->counts.before, err,
                       "SELECT rows FROM _pawl_tables WHERE name = %Q", destination->table->name) &&
            db_has_object(db, destination->staging_name, &has_staging, err) &&
@@ -53,7 +53,7 @@ static void add_same_record(const struct promotion *root, const char *a,
                             const struct destination *of_b, struct buffer *sql)
 {
     for (size_t i = 0; i < root->destination->fields.key_count; i++)
-        db_format(sql, "%s%s.\"%w\" = +%s.\"%w\"", i > 0 ? " AND " : "", a,
+        db_format(sql, "%s%s.\"%w\" IS +%s.\"%w\"", i > 0 ? " AND " : "", a,
                   of_a->columns.of[i].name, b, of_b->columns.of[i].name);
 }
 

@@ -141,9 +141,11 @@ bool promotion_commit(struct promotion *promotion, const struct table_record *re
         return false;
     round->destination.exists = true;
     round->destination.round++;
+    columns_share_readings(&round->destination);
     ROUND_FOR_EACH_CHILD(child, round) {
         child->destination.exists = true;
         child->destination.round++;
+        columns_share_readings(&child->destination);
     }
     return true;
 }

@@ -36,6 +36,18 @@ MUST_USE bool children_apply(struct promotion *root, enum apply_way way, struct 
  * scan. */
 MUST_USE bool apply_recount(struct promotion *promotion, int64_t deletions, struct error *err);
 
+/* readings.c: chooses a reading for each untyped column that has its first values, and brings what
+ * is staged into line, which sets *reread. Saves what the job says of each column. */
+MUST_USE bool readings_settle(struct promotion *promotion, bool *reread, struct error *err);
+
+/* versions.c: stages as unchanged the rows that differ from the table's only in how pawl read them.
+ */
+MUST_USE bool versions_drop_false(struct promotion *promotion, bool reread, struct error *err);
+
+/* versions.c: a staged row that differs from the table's only in columns which the job has added,
+ * dropped or retyped is the same version, and gets its _round and _fetched_at. */
+MUST_USE bool versions_keep_redefined(struct promotion *promotion, struct error *err);
+
 /* claims.c: before the first use of claims, and once the rows to delete are all listed. */
 MUST_USE bool claims_prepare(struct promotion *promotion, struct error *err);
 MUST_USE bool claims_forget_doomed(struct promotion *promotion, struct error *err);

@@ -8,6 +8,7 @@ struct type_change {
     int position;
     size_t old_length;
     const char *type;
+    bool allows_null;
 };
 
 static const char SPACES[] = " \t\r\n\f";
@@ -18,10 +19,11 @@ void retype_done(struct retype *retype)
 }
 
 void retype_add(struct retype *retype, int position, const char *from, const char *to,
-                bool converts)
+                bool converts, bool allows_null)
 {
     retype->changes = memory_resize(retype->changes, retype->count + 1, sizeof(struct type_change));
-    retype->changes[retype->count++] = (struct type_change){position, strlen(from), to};
+    retype->changes[retype->count++] =
+        (struct type_change){position, strlen(from), to, allows_null};
 
     /* A REAL column stores 2.0 as 2, and relies on its type to give it back. */
     retype->rebuild |= converts || (sqlite3_stricmp(from, "REAL") == 0 && !*to);
@@ -80,6 +82,8 @@ static void edit_definition(const char *sql, const struct retype *retype, struct
         while (change->old_length > 0 && *sql && is_blank(sql))
             sql = skip_token(sql);
         sql += strnlen(sql, change->old_length);
+        if (change->allows_null && text_starts(text_of(sql), " NOT NULL"))
+            sql += strlen(" NOT NULL");
         buffer_printf(out, "%s%s", *change->type ? " " : "", change->type);
         change++;
     }

@@ -13,9 +13,9 @@ struct retype {
 void retype_done(struct retype *retype);
 
 /* Call in order of position. Unless converts is set, the column's values must all suit the new
- * type as they are. Borrows to. */
+ * type as they are. allows_null removes a NOT NULL that follows the type. Borrows to. */
 void retype_add(struct retype *retype, int position, const char *from, const char *to,
-                bool converts);
+                bool converts, bool allows_null);
 
 /* Inside a transaction. Keeps the table's other columns, constraints, rowids, indexes and
  * triggers, and the views that use it. */

@@ -7,7 +7,7 @@ enum { MAX_OWN_COLUMNS = 8 };
 struct wanted_column {
     const char *name, *type;
     const char *recorded_type; /* the one that pawl last gave it */
-    bool key, found;
+    bool key, not_null, converts, found;
 };
 
 struct wanted {
@@ -17,19 +17,26 @@ struct wanted {
 
 static void want(struct wanted *wanted, const char *name, const char *type)
 {
-    wanted->list[wanted->count++] = (struct wanted_column){name, type, type, false, false};
+    wanted->list[wanted->count++] = (struct wanted_column){name, type, .recorded_type = type};
 }
 
 static void want_field(struct wanted *wanted, const struct destination *destination, size_t field,
                        enum table_role role, bool is_staging)
 {
     bool key = field < destination->fields.key_count;
+    const struct stored_column *column = &destination->columns.of[field];
+
+    /* History holds versions from before the job gave a type, and must not bend them. */
+    __auto_type type_of = role == ROLE_HISTORY ? columns_type : columns_table_type;
 
     wanted->list[wanted->count++] = (struct wanted_column){
-        .name = destination->columns.of[field].name,
-        .type = key || role != ROLE_STAGING ? columns_type(destination, field, true) : "",
-        .recorded_type = is_staging ? "" : columns_type(destination, field, false),
+        .name = column->name,
+        .type = key || role != ROLE_STAGING ? type_of(destination, field, true) : "",
+        .recorded_type = is_staging ? "" : type_of(destination, field, false),
         .key = key,
+        .not_null = key && !((column->kinds | column->staged_kinds) & KIND_NULL_KEY),
+        .converts = key || (role == ROLE_TABLE && !is_staging &&
+                            column->job_type != destination->fields.list[field].type),
     };
 }
 
@@ -58,7 +65,7 @@ static void list_wanted(const struct destination *destination, const char *table
 static void add_definition(const struct wanted_column *column, struct buffer *sql)
 {
     db_format(sql, "\"%w\"%s%s%s", column->name, *column->type ? " " : "", column->type,
-              column->key ? " NOT NULL" : "");
+              column->not_null ? " NOT NULL" : "");
 }
 
 static bool create(sqlite3 *db, const struct destination *destination, const char *table,
@@ -86,8 +93,8 @@ static bool compare(sqlite3 *db, const char *table, struct wanted *wanted, struc
                     bool *exists, struct error *err)
 {
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(db, err, "SELECT cid, name, type FROM pragma_table_xinfo(%Q, 'main')", table);
+    sqlite3_stmt *query = db_prepare(
+        db, err, "SELECT cid, name, type, \"notnull\" FROM pragma_table_xinfo(%Q, 'main')", table);
 
     while (query && db_next(query)) {
         const char *name = db_text(query, 1).data;
@@ -101,10 +108,15 @@ static bool compare(sqlite3 *db, const char *table, struct wanted *wanted, struc
                 continue;
             column->found = true;
 
+            bool differs = sqlite3_stricmp(column->type, type) != 0;
+            bool allows_null = column->key && !column->not_null && sqlite3_column_int(query, 3);
+
             /* Under a type that someone else gave it, pawl cannot know what the column holds. */
-            if (sqlite3_stricmp(column->type, type) != 0)
+            if (differs || allows_null)
                 retype_add(retype, sqlite3_column_int(query, 0), type, column->type,
-                           column->key || sqlite3_stricmp(column->recorded_type, type) != 0);
+                           differs && (column->converts ||
+                                       sqlite3_stricmp(column->recorded_type, type) != 0),
+                           allows_null);
             break;
         }
     }
@@ -219,8 +231,8 @@ bool table_schema_inspect(sqlite3 *db, const struct destination *destination,
         const struct stored_column *column = &destination->columns.of[i];
 
         if (column->kinds != 0 &&
-            (!column->in_table ||
-             sqlite3_stricmp(column->declared_type, columns_type(destination, i, false)) != 0))
+            (!column->in_table || sqlite3_stricmp(column->declared_type,
+                                                  columns_table_type(destination, i, false)) != 0))
             *changed = (struct changed_column){column->name, column->in_table};
     }
     return check_key_is_unique(db, destination, err);

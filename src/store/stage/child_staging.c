@@ -27,11 +27,12 @@ void child_staging_inherit_kinds(const struct store_round *round, const struct c
     const struct table *table = child->destination.table;
     const struct destination *parent = round_destination(round, table->parent);
 
-    for (size_t i = 0; i < table->inherited_count; i++)
-        kinds[i] =
-            strcmp(columns_type(parent, i, true), "TEXT") == 0
-                ? KIND_TEXT
-                : (parent->columns.of[i].kinds | parent->columns.of[i].staged_kinds) & KIND_INTEGER;
+    for (size_t i = 0; i < table->inherited_count; i++) {
+        unsigned held = parent->columns.of[i].kinds | parent->columns.of[i].staged_kinds;
+        bool is_text = strcmp(columns_type(parent, i, true), "TEXT") == 0;
+
+        kinds[i] = (uint8_t)((is_text ? KIND_TEXT : held & KIND_INTEGER) | (held & KIND_NULL_KEY));
+    }
 }
 
 bool child_staging_begin_page(const struct page *page, struct error *err)
@@ -44,7 +45,7 @@ bool child_staging_begin_page(const struct page *page, struct error *err)
         rows->fetched_at = page->fetched_at;
         child->next_row = 0;
         child_staging_inherit_kinds(round, child, rows->rows.kinds);
-        if (!staging_make_room(page, rows->rows.kinds, &child->destination, &child->upsert, err))
+        if (!staging_make_room(page, &rows->rows, &child->destination, &child->upsert, err))
             return false;
         upsert_set_page(child->upsert, rows);
     }
@@ -69,7 +70,7 @@ static sqlite3_stmt *prepare_unstage(const struct store_round *round,
     AUTO(buffer_done) struct buffer match = {0};
 
     for (size_t i = 0; i < round->destination.fields.key_count; i++)
-        db_format(&match, " AND \"%w\" = ?", child->columns.of[i].name);
+        db_format(&match, " AND \"%w\" IS ?", child->columns.of[i].name);
     return db_prepare(round->db, err, "DELETE FROM \"%w\" WHERE true%s", child->staging_name,
                       match.data);
 }
@@ -125,7 +126,7 @@ bool child_staging_withdraw(struct store_round *round, int64_t walk, struct erro
                   " CROSS JOIN \"%w\" c WHERE mine.table_name = %Q AND mine.walk = %lld",
                   destination->staging_name, destination->staging_name, root->table->name, walk);
         for (size_t i = 0; i < root->fields.key_count; i++)
-            db_format(&sql, " AND c.\"%w\" = pawl_key_part(mine.key, %d)",
+            db_format(&sql, " AND c.\"%w\" IS pawl_key_part(mine.key, %d)",
                       destination->columns.of[i].name, (int)i);
         db_format(&sql, " AND NOT EXISTS (SELECT 1 FROM \"%w\" s WHERE ", root->staging_name);
         destination_add_key_match(root, "s", "mine.key", &sql);

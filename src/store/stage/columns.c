@@ -78,6 +78,31 @@ static int find_field(const struct fields *fields, size_t count, struct text nam
     return -1;
 }
 
+/* Counts from 1; 0 if it is none of them. */
+static int place_among(const char *const *words, struct text word)
+{
+    for (int i = 0; words[i]; i++) {
+        if (text_is(word, words[i]))
+            return i + 1;
+    }
+    return 0;
+}
+
+void columns_share_readings(struct destination *destination)
+{
+    for (size_t i = 0; i < destination->columns.count; i++) {
+        const struct stored_column *column = &destination->columns.of[i];
+        struct field *field = &destination->fields.list[i];
+
+        field->reading = column->reading;
+        field->released = column->released;
+        field->hints = column->evidence;
+        field->weighed = column->reading == READING_UNDECIDED ||
+                         (column->released && destination->fields.are_cells &&
+                          !(column->said & SAID_BETTER_READING));
+    }
+}
+
 bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields, struct error *err)
 {
     struct columns *columns = &destination->columns;
@@ -89,10 +114,12 @@ bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields,
         return false;
 
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query = db_prepare(db, err,
-                                     "SELECT field, shadowed, column_name, kinds, staged_kinds"
-                                     " FROM _pawl_columns WHERE table_name = %Q ORDER BY rowid",
-                                     destination->table->name);
+    sqlite3_stmt *query =
+        db_prepare(db, err,
+                   "SELECT field, shadowed, column_name, kinds, staged_kinds,"
+                   " declared_type, fingerprint, reading, evidence, said, released"
+                   " FROM _pawl_columns WHERE table_name = %Q ORDER BY rowid",
+                   destination->table->name);
 
     while (query && db_next(query)) {
         struct text name = db_text(query, 0);
@@ -112,9 +139,17 @@ bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields,
             .staged_kinds = (unsigned)sqlite3_column_int(query, 4),
             .in_table = type != NULL,
             .declared_type = type,
+            .job_type = place_among(COLUMN_TYPE_WORDS, db_text(query, 5)),
+            .fingerprint = sqlite3_column_int64(query, 6),
+            .reading = place_among(READING_WORDS + 1, db_text(query, 7)),
+            .evidence = (unsigned)sqlite3_column_int(query, 8),
+            .said = (unsigned)sqlite3_column_int(query, 9),
+            .released = sqlite3_column_int(query, 10),
         };
         columns->count = MAX(columns->count, (size_t)field + 1);
     }
+    if (add_fields)
+        columns_share_readings(destination);
     return query && db_finish(query, err);
 }
 
@@ -124,12 +159,14 @@ static bool save_column(sqlite3 *db, const struct destination *destination, size
     const struct field *field = &destination->fields.list[number];
     const struct stored_column *column = &destination->columns.of[number];
     AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *save = db_prepare(
-        db, err,
-        "INSERT INTO _pawl_columns (table_name, field, shadowed, column_name, staged_kinds)"
-        " VALUES (%Q, ?, %d, %Q, %d) ON CONFLICT DO UPDATE SET staged_kinds = "
-        "excluded.staged_kinds",
-        destination->table->name, field->shadowed, column->name, column->staged_kinds);
+    sqlite3_stmt *save =
+        db_prepare(db, err,
+                   "INSERT INTO _pawl_columns (table_name, field, shadowed, column_name, "
+                   "staged_kinds, evidence)"
+                   " VALUES (%Q, ?, %d, %Q, %d, %d) ON CONFLICT DO UPDATE"
+                   " SET staged_kinds = excluded.staged_kinds, evidence = excluded.evidence",
+                   destination->table->name, field->shadowed, column->name, column->staged_kinds,
+                   column->evidence);
 
     if (!save)
         return false;
@@ -146,7 +183,7 @@ static unsigned resolve_digits(unsigned kinds, unsigned known)
            ((kinds | known) & KIND_INTEGER ? KIND_INTEGER : KIND_TEXT);
 }
 
-bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *kinds,
+bool columns_note(sqlite3 *db, struct destination *destination, const struct rows *rows,
                   bool *reshaped, struct error *err)
 {
     struct columns *columns = &destination->columns;
@@ -154,8 +191,8 @@ bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *k
 
     for (size_t i = 0; i < FIELDS_CAPACITY; i++) {
         /* The job's columns and _raw are there whatever the records hold. */
-        unsigned seen =
-            (kinds && kinds[i] ? kinds[i] | KIND_SEEN : 0) | (i <= fields->raw ? KIND_NULL : 0);
+        unsigned seen = (rows && rows->kinds[i] ? rows->kinds[i] | KIND_SEEN : 0) |
+                        (i <= fields->raw ? KIND_NULL : 0);
 
         if (!seen)
             continue;
@@ -163,9 +200,11 @@ bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *k
         struct stored_column *column = &columns->of[i];
         unsigned known = column->kinds | column->staged_kinds;
         unsigned news = resolve_digits(seen, known) & ~known;
+        unsigned evidence = column->evidence | (rows ? rows->evidence[i] : 0);
 
-        if (!news)
+        if (!news && evidence == column->evidence)
             continue;
+        column->evidence = evidence;
         *reshaped |= !column->name || (i < fields->key_count && news != KIND_SEEN);
         if (!column->name)
             column->name = choose_name(destination, i);
@@ -180,8 +219,8 @@ bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *k
 const char *columns_type(const struct destination *destination, size_t field, bool staged)
 {
     const struct stored_column *column = &destination->columns.of[field];
-    unsigned kinds =
-        (column->kinds | (staged ? column->staged_kinds : 0)) & ~(unsigned)(KIND_NULL | KIND_SEEN);
+    unsigned kinds = (column->kinds | (staged ? column->staged_kinds : 0)) &
+                     (KIND_INTEGER | KIND_REAL | KIND_TEXT);
 
     if (field == destination->fields.raw || field < destination->fields.first_column)
         return "TEXT";
@@ -199,6 +238,27 @@ const char *columns_type(const struct destination *destination, size_t field, bo
     default:
         return "";
     }
+}
+
+const char *columns_table_type(const struct destination *destination, size_t field, bool staged)
+{
+    enum column_type type =
+        staged ? destination->fields.list[field].type : destination->columns.of[field].job_type;
+
+    if (type == TYPE_NONE || field < destination->fields.key_count)
+        return columns_type(destination, field, staged);
+    if (type == TYPE_INTEGER || type == TYPE_BOOLEAN)
+        return "INTEGER";
+    return type == TYPE_NUMBER ? "REAL" : "TEXT";
+}
+
+bool columns_have_null_key(const struct destination *destination)
+{
+    unsigned kinds = 0;
+
+    for (size_t i = 0; i < destination->fields.key_count; i++)
+        kinds |= destination->columns.of[i].kinds | destination->columns.of[i].staged_kinds;
+    return kinds & KIND_NULL_KEY;
 }
 
 bool columns_sample(sqlite3 *db, const struct destination *destination,

@@ -12,7 +12,17 @@ struct stored_column {
     unsigned kinds, staged_kinds;
     bool in_table;
     const char *declared_type; /* there */
+
+    /* See _pawl_columns in schema/2.sql. */
+    enum column_type job_type; /* at the last promotion */
+    int64_t fingerprint;
+    enum reading reading;
+    unsigned evidence, said;
+    bool released;
 };
+
+/* What a warning has told the user about a column, which is said only once. Saved. */
+enum { SAID_BETTER_READING = 1, SAID_MISFIT = 2 };
 
 struct columns {
     struct stored_column of[FIELDS_CAPACITY]; /* by field number */
@@ -26,14 +36,23 @@ struct columns {
 MUST_USE bool columns_load(sqlite3 *db, struct destination *destination, bool add_fields,
                            struct error *err);
 
-/* Records what a page's fields hold (kinds may be NULL), and names new columns. Sets *reshaped if
+/* Gives the engine's thread the readings that were loaded or have been promoted. */
+void columns_share_readings(struct destination *destination);
+
+/* Records what a page's fields hold (rows may be NULL), and names new columns. Sets *reshaped if
  * staging needs a column more, or a wider key. */
-MUST_USE bool columns_note(sqlite3 *db, struct destination *destination, const uint8_t *kinds,
+MUST_USE bool columns_note(sqlite3 *db, struct destination *destination, const struct rows *rows,
                            bool *reshaped, struct error *err);
 
 /* The declared type that bends none of the values that the field has held; "" for none. Without
  * staged, it is the type that the last promotion gave the column. */
 const char *columns_type(const struct destination *destination, size_t field, bool staged);
+
+/* The same, unless the job fixes the type. */
+const char *columns_table_type(const struct destination *destination, size_t field, bool staged);
+
+/* Whether a part of some row's key is null, or has been. */
+bool columns_have_null_key(const struct destination *destination);
 
 /* Of the table's latest rows, how many have a value for each field. */
 struct column_sample {

@@ -1,11 +1,24 @@
 #include "store/stage/fields.h"
 
-static void reserve(struct fields *fields, const char *name, const struct selector *selector)
+/* A header, a template and an expression give values that have their types. */
+static bool gives_text_as_sent(const struct column *column)
 {
+    const struct selector *selector = column->selector;
+
+    return selector && selector->kind != SELECTOR_HEADER && column_type_of(column) == TYPE_NONE &&
+           !(column->conversion && column->conversion->sql);
+}
+
+static void reserve(struct fields *fields, const struct column *column)
+{
+    const char *name = column->name;
+    const struct selector *selector = column->selector;
     int number = fields_number(fields, text_of(name), false);
     struct field *field = &fields->list[MAX(number, 0)];
 
     field->reserved = true;
+    field->type = column_type_of(column);
+    field->untyped &= gives_text_as_sent(column);
     field->selected = selector && selector->kind == SELECTOR_PATH && selector->step_count == 1 &&
                       selector->steps[0].kind == STEP_NAME &&
                       text_is(selector->steps[0].name, name);
@@ -14,15 +27,21 @@ static void reserve(struct fields *fields, const char *name, const struct select
 void fields_init(struct fields *fields, const struct table *table)
 {
     fields->any_case = table->decoding.header_row;
+    fields->untyped = table_is_untyped(table);
+    fields->are_cells = table->decoding.format == FORMAT_CSV;
     fields->first_column = table->key_count == 0;
     fields->key_count = MAX(table->key_count, 1);
     fields->limit = COLUMNS_MAX + 1 + fields->first_column;
     if (table->key_count == 0)
-        reserve(fields, "_hash", NULL);
+        reserve(fields, &(struct column){.name = "_hash"});
     for (size_t i = 0; i < table->column_count; i++)
-        reserve(fields, table->columns[i].name, table->columns[i].selector);
+        reserve(fields, &table->columns[i]);
     fields->raw = fields->count;
-    reserve(fields, "_raw", NULL);
+
+    /* The hashes of its lists. */
+    for (size_t i = fields->raw - table->child_count; i < fields->raw; i++)
+        fields->list[i].untyped = false;
+    reserve(fields, &(struct column){.name = "_raw"});
 }
 
 void fields_done(struct fields *fields)
@@ -59,6 +78,8 @@ int fields_number(struct fields *fields, struct text name, bool shadowed)
         .name = arena_copy(&fields->arena, name),
         .hash = hash,
         .shadowed = shadowed,
+        .untyped = fields->untyped,
+        .weighed = true,
     };
     fields->slots[slot] = (uint16_t)++fields->count;
     return (int)fields->count - 1;

@@ -2,6 +2,7 @@
  * the list; the writer reads only entries that a queued page has used, which never change. */
 #pragma once
 
+#include "base/read/reading.h"
 #include "job/column_names.h"
 #include "job/job.h"
 
@@ -15,6 +16,14 @@ struct field {
     bool shadowed; /* a record's field whose name the job or pawl uses for something else */
     bool reserved; /* filled by the job or pawl, and not from the record's field of that name */
     bool selected; /* reserved, but for that very field */
+    enum column_type type;
+    bool untyped; /* its format has only text, and the job does not say what that stands for */
+
+    /* For an untyped field. Only the engine's thread uses these. */
+    enum reading reading;
+    bool released;  /* format 1 stored it, so its keys and hashes have to stay as they were */
+    bool weighed;   /* evidence is gathered */
+    unsigned hints; /* evidence from earlier pages, even ones that were not saved */
 };
 
 /* The key's fields come first, then the job's other columns, then _raw, then the rest. */
@@ -25,6 +34,8 @@ struct fields {
     size_t first_column; /* where the job's columns start: 1 if _hash is the key, else 0 */
     size_t raw;
     bool any_case;        /* names come from a header row, which people retype */
+    bool untyped;         /* the records' own fields are */
+    bool are_cells;       /* of a spreadsheet, as reading_weigh means it */
     uint16_t slots[2048]; /* a hash table of numbers plus one */
     struct arena arena;
 };

@@ -87,7 +87,7 @@ static bool compare_fields(struct store_round *round, const struct row *row, con
         db_format(&sql, column->in_table ? ", \"%w\" NOT NULL" : ", 0", column->name);
     }
     db_format(&sql, " FROM \"%w\" WHERE ", destination->table->name);
-    columns_add_keys(destination, "\"%w\" = ?", " AND ", &sql);
+    columns_add_keys(destination, "\"%w\" IS ?", " AND ", &sql);
 
     AUTO(sqlite3_finalize_at) sqlite3_stmt *query = db_prepare(round->db, err, "%s", sql.data);
 

@@ -3,12 +3,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "store/stage/untyped.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
-static const uint64_t SECOND_HASH_SALT = UINT64_C(0x9E3779B97F4A7C15);
+static const uint64_t KEY_SALTS[] = {0, UINT64_C(0x9E3779B97F4A7C15)};
 
 struct page_builder *page_builder_new(void)
 {
@@ -19,6 +19,7 @@ void page_builder_free(struct page_builder *builder)
 {
     buffer_done(&builder->json);
     buffer_done(&builder->scrubbed_text);
+    arena_done(&builder->arena);
     free(builder->sample);
     free(builder);
 }
@@ -45,76 +46,117 @@ static void set_json(struct page_builder *builder, struct cell *cell, const stru
     set_text(builder, cell, buffer_text(&builder->json));
 }
 
-static void set_number(struct page_builder *builder, struct cell *cell, struct text spelling)
-{
-    if (number_integer(spelling, &cell->integer)) {
-        cell->kind = KIND_INTEGER;
-        return;
-    }
-    if (!strpbrk(spelling.data, ".eE") && !text_is(spelling, "-0")) {
-        set_text(builder, cell, spelling);
-        return;
-    }
-    cell->kind = KIND_REAL;
-    cell->real = number_real(spelling);
-    builder->inexact |= !number_real_is_exact(spelling, cell->real);
-    if (isinf(cell->real))
-        set_text(builder, cell, spelling);
-}
-
 static void set_value(struct page_builder *builder, struct cell *cell, const struct value *value)
 {
     builder->inexact |= value->lossy;
     if (value->type == VALUE_STRING) {
         set_text(builder, cell, value->text);
     } else if (value->type == VALUE_NUMBER) {
-        set_number(builder, cell, value->text);
+        builder->inexact |= !rows_set_number(&builder->page->rows, cell, value->text);
+        if (cell->kind == KIND_TEXT)
+            set_text(builder, cell, value->text);
     } else if (value_is_container(value)) {
         set_json(builder, cell, value);
     } else {
         cell->kind = value->type == VALUE_NULL ? KIND_NULL : KIND_INTEGER;
         cell->integer = value->type == VALUE_TRUE;
     }
+}
+
+/* A key that is made from the content cannot wait for a reading, so it goes by the text. */
+static void key_by_text(struct page_builder *builder, const struct fields *fields,
+                        const struct cell *cell, struct text text)
+{
+    for (size_t i = 0; i < COUNT_OF(KEY_SALTS); i++)
+        builder->key_changes[i] += text_hash(text, fields->list[cell->field].hash ^ KEY_SALTS[i]) -
+                                   rows_cell_hash(&builder->page->rows, fields, cell, KEY_SALTS[i]);
+}
+
+static void set_untyped(struct page_builder *builder, struct fields *fields, struct cell *cell,
+                        const struct value *value)
+{
+    struct text text = without_secrets(builder, value->text);
+
+    builder->inexact |= !untyped_set(&builder->page->rows, fields, cell, text);
+    if (fields->first_column > 0 && !fields->list[cell->field].released)
+        key_by_text(builder, fields, cell, text);
+}
+
+static void set_field(struct page_builder *builder, struct fields *fields, struct cell *cell,
+                      const struct value *value)
+{
+    const struct field *field = &fields->list[cell->field];
+
+    if (field->untyped && (value->type == VALUE_STRING || value->type == VALUE_NUMBER))
+        set_untyped(builder, fields, cell, value);
+    else
+        set_value(builder, cell,
+                  field->untyped ? untyped_with_numbers(&builder->arena, value) : value);
+    if (field->type == TYPE_NUMBER && value->type == VALUE_NUMBER && cell->kind != KIND_REAL) {
+        cell->kind = KIND_REAL;
+        cell->real = number_real(value->text);
+        builder->inexact |= !number_real_is_exact(value->text, cell->real);
+    }
     builder->page->rows.kinds[cell->field] |= cell->kind;
 }
 
 /* Programs that hold every number as a double write 7 as 7.0. */
-static struct text without_zero_fraction(const struct value *value)
+static struct text without_zero_fraction(struct text number)
 {
-    const char *point = value->type == VALUE_NUMBER ? strchr(value->text.data, '.') : NULL;
+    const char *point = strchr(number.data, '.');
 
     return point && !point[1 + strspn(point + 1, "0")]
-               ? (struct text){value->text.data, (size_t)(point - value->text.data)}
-               : value->text;
+               ? (struct text){number.data, (size_t)(point - number.data)}
+               : number;
+}
+
+static bool is_number_in_key(const struct field *field, const struct value *value)
+{
+    if (field->untyped)
+        return field->reading == READING_JSON && number_is(value->text);
+    return value->type == VALUE_NUMBER;
 }
 
 /* 7, 7.0 and "7" become one cell. Any other number goes by its spelling, so no two can round to
  * one. */
-static void add_key(struct page_builder *builder, size_t field, const struct value *value)
+static void add_key(struct page_builder *builder, const struct fields *fields, size_t number,
+                    const struct value *value)
 {
+    const struct field *field = &fields->list[number];
     struct rows *rows = &builder->page->rows;
-    struct cell *cell = rows_add_cell(rows, field);
+    struct cell *cell = rows_add_cell(rows, number);
 
-    if (number_integer(without_zero_fraction(value), &cell->integer)) {
+    if (field->untyped && field->released)
+        value = untyped_with_numbers(&builder->arena, value);
+
+    struct text text =
+        is_number_in_key(field, value) ? without_zero_fraction(value->text) : value->text;
+    unsigned kind = 0;
+
+    if (number_integer(text, &cell->integer)) {
         cell->kind = KIND_INTEGER;
-        rows->kinds[field] |= value->type == VALUE_STRING ? KIND_DIGITS : KIND_INTEGER;
+        if (value->type == VALUE_STRING && !field->untyped)
+            kind = field->type == TYPE_NONE ? KIND_DIGITS : KIND_TEXT;
     } else if (value->type == VALUE_NUMBER || value->lossy) {
         /* Keys that differ in a lone surrogate differ only as they were escaped. */
         set_text(builder, cell, value->lossy ? value->source : value->text);
         builder->inexact |= value->lossy;
-        rows->kinds[field] |= KIND_TEXT;
+    } else if (value->type == VALUE_NULL) {
+        kind = KIND_NULL_KEY;
     } else {
         set_value(builder, cell, value);
     }
+    rows->kinds[number] |= kind ? kind : cell->kind;
 }
 
 /* A placeholder in a key would make one row of different records, or two of the same. */
-static void add_keys(struct page_builder *builder, const struct value *const *values, size_t count)
+static void add_keys(struct page_builder *builder, const struct destination *destination,
+                     const struct value *const *values)
 {
     const struct secrets *secrets = TAKE(builder->secrets);
 
-    for (size_t i = 0; i < count; i++)
-        add_key(builder, i, values[i]);
+    for (size_t i = 0; i < destination->table->key_count; i++)
+        add_key(builder, &destination->fields, i, values[i]);
     builder->secrets = secrets;
 }
 
@@ -168,7 +210,7 @@ static void add_member(struct page_builder *builder, struct destination *destina
         *at = rows->cell_count;
         rows_add_cell(rows, (size_t)field);
     }
-    set_value(builder, &rows->cells[*at], member);
+    set_field(builder, &destination->fields, &rows->cells[*at], member);
 }
 
 static void add_as_sent(struct page_builder *builder, size_t field, const struct value *whole)
@@ -189,8 +231,10 @@ static void set_content_key(struct page_builder *builder, struct destination *de
     char hex[33];
 
     snprintf(hex, sizeof(hex), "%016" PRIx64 "%016" PRIx64,
-             rows_hash(rows, &destination->fields, row->cell_count, 0),
-             rows_hash(rows, &destination->fields, row->cell_count, SECOND_HASH_SALT));
+             rows_hash(rows, &destination->fields, row->cell_count, KEY_SALTS[0]) +
+                 builder->key_changes[0],
+             rows_hash(rows, &destination->fields, row->cell_count, KEY_SALTS[1]) +
+                 builder->key_changes[1]);
     rows_set_text(rows, &rows->cells[row->first_cell], text_of(hex));
     rows->kinds[0] |= KIND_TEXT;
 }
@@ -204,19 +248,21 @@ static void add_contents(struct page_builder *builder, struct destination *desti
         size_t field = destination->fields.first_column + i;
 
         if (record->columns[i])
-            set_value(builder, rows_add_cell(&builder->page->rows, field), record->columns[i]);
+            set_field(builder, &destination->fields, rows_add_cell(&builder->page->rows, field),
+                      record->columns[i]);
     }
     VALUE_FOR_EACH(member, table->only_columns ? NULL : record->fields)
         add_member(builder, destination, row, member);
     if (table->raw || builder->inexact)
-        add_as_sent(builder, destination->fields.raw, record->whole);
+        add_as_sent(builder, destination->fields.raw,
+                    untyped_for_raw(&builder->arena, &destination->fields, record->whole));
 }
 
 static void add_kept_row(struct page_builder *builder, const struct destination *destination,
                          const struct page_record *record)
 {
     rows_begin(&builder->page->rows)->state = ROW_KEPT;
-    add_keys(builder, record->columns, destination->table->key_count);
+    add_keys(builder, destination, record->columns);
     rows_end(&builder->page->rows, &destination->fields);
 }
 
@@ -226,6 +272,8 @@ const struct row *page_builder_add(struct page_builder *builder, struct destinat
     struct rows *rows = &builder->page->rows;
     size_t key_count = destination->table->key_count;
 
+    if (builder->arena.blocks)
+        arena_clear(&builder->arena);
     if (record->rejected && record->has_key && key_count > 0)
         add_kept_row(builder, destination, record);
 
@@ -240,9 +288,10 @@ const struct row *page_builder_add(struct page_builder *builder, struct destinat
     }
     row->state = record->deleted ? ROW_DELETED : ROW_PRESENT;
     builder->inexact = false;
+    builder->key_changes[0] = builder->key_changes[1] = 0;
     if (key_count == 0)
         rows_add_cell(rows, 0);
-    add_keys(builder, record->columns, key_count);
+    add_keys(builder, destination, record->columns);
     if (record->version)
         row->version = version_cell(record->version->text);
     if (!record->deleted || key_count == 0)

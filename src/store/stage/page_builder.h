@@ -16,6 +16,8 @@ struct page_builder {
     size_t cell_of[FIELDS_CAPACITY]; /* where each field's latest cell is, or was */
     uint16_t field_after[FIELDS_CAPACITY], last_field; /* as they last came in a record */
     struct buffer json, scrubbed_text;
+    struct arena arena;      /* for one record */
+    uint64_t key_changes[2]; /* to add to the halves of a key that is made from the content */
 
     struct column_sample *sample; /* NULL until a record is compared with its row */
 };

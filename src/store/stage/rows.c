@@ -1,8 +1,10 @@
 #include "store/stage/rows.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 
 #include <endian.h>
+#include <math.h>
 
 void rows_done(struct rows *rows)
 {
@@ -16,6 +18,8 @@ void rows_clear(struct rows *rows)
     rows->count = rows->cell_count = 0;
     buffer_truncate(&rows->texts, 0);
     memset(rows->kinds, 0, sizeof(rows->kinds));
+    memset(rows->evidence, 0, rows->evidence_count * sizeof(rows->evidence[0]));
+    rows->evidence_count = 0;
 }
 
 size_t rows_size(const struct rows *rows)
@@ -53,6 +57,43 @@ void rows_set_text(struct rows *rows, struct cell *cell, struct text text)
     buffer_add(&rows->texts, text);
 }
 
+bool rows_set_number(struct rows *rows, struct cell *cell, struct text spelling)
+{
+    if (number_integer(spelling, &cell->integer)) {
+        cell->kind = KIND_INTEGER;
+        return true;
+    }
+    if (!strpbrk(spelling.data, ".eE") && !text_is(spelling, "-0")) {
+        rows_set_text(rows, cell, spelling);
+        return true;
+    }
+
+    double real = number_real(spelling);
+
+    cell->kind = KIND_REAL;
+    cell->real = real;
+    if (isinf(real))
+        rows_set_text(rows, cell, spelling);
+    return number_real_is_exact(spelling, real);
+}
+
+struct cell *rows_add_column(struct rows *rows, size_t field, sqlite3_stmt *query, int column)
+{
+    int type = sqlite3_column_type(query, column);
+    struct cell *cell = rows_add_cell(rows, field);
+
+    if (type == SQLITE_INTEGER) {
+        cell->kind = KIND_INTEGER;
+        cell->integer = sqlite3_column_int64(query, column);
+    } else if (type == SQLITE_FLOAT) {
+        cell->kind = KIND_REAL;
+        cell->real = sqlite3_column_double(query, column);
+    } else if (type != SQLITE_NULL) {
+        rows_set_text(rows, cell, db_text(query, column));
+    }
+    return cell;
+}
+
 static uint64_t cell_hash(const struct rows *rows, struct cell cell, uint64_t seed)
 {
     if (cell.kind == KIND_NULL)
@@ -70,6 +111,12 @@ static uint64_t cell_hash(const struct rows *rows, struct cell cell, uint64_t se
     return text_hash((struct text){(const char *)&bits, sizeof(bits)}, seed + cell.kind);
 }
 
+uint64_t rows_cell_hash(const struct rows *rows, const struct fields *fields,
+                        const struct cell *cell, uint64_t salt)
+{
+    return cell_hash(rows, *cell, fields->list[cell->field].hash ^ salt);
+}
+
 static uint64_t sum_hashes(const struct rows *rows, const struct fields *fields, size_t from,
                            size_t to, uint64_t salt)
 {
@@ -77,7 +124,7 @@ static uint64_t sum_hashes(const struct rows *rows, const struct fields *fields,
     uint64_t sum = 0;
 
     for (size_t i = from; i < to; i++)
-        sum += cell_hash(rows, cells[i], fields->list[cells[i].field].hash ^ salt);
+        sum += rows_cell_hash(rows, fields, &cells[i], salt);
     return sum;
 }
 

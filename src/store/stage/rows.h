@@ -10,8 +10,9 @@ enum kind {
     KIND_INTEGER = 2,
     KIND_REAL = 4,
     KIND_TEXT = 8,
-    KIND_DIGITS = 16, /* a key such as "7", which suits an integer column or a text one */
-    KIND_SEEN = 32,   /* not a kind of value: some record of the unfinished round had the field */
+    KIND_DIGITS = 16,   /* a key such as "7", which suits an integer column or a text one */
+    KIND_SEEN = 32,     /* not a kind of value: some record of the unfinished round had the field */
+    KIND_NULL_KEY = 64, /* a null in part of a compound key */
 };
 
 struct cell {
@@ -45,6 +46,10 @@ struct rows {
     size_t count, capacity, cell_count, cell_capacity;
     struct buffer texts;
     uint8_t kinds[FIELDS_CAPACITY]; /* what each field has held here */
+
+    /* The same for untyped fields, as store/stage/untyped.h describes. 0 from evidence_count on. */
+    uint32_t evidence[FIELDS_CAPACITY];
+    size_t evidence_count;
 };
 
 void rows_done(struct rows *rows);
@@ -60,6 +65,17 @@ struct row *rows_begin(struct rows *rows);
 struct cell *rows_add_cell(struct rows *rows, size_t field);
 
 void rows_set_text(struct rows *rows, struct cell *cell, struct text text);
+
+/* A number that a double cannot hold at all, and an integer past 64 bits, are set as text. False if
+ * the cell holds only the nearest double. */
+bool rows_set_number(struct rows *rows, struct cell *cell, struct text spelling);
+
+/* Adds a cell with that column of the query's row. */
+struct cell *rows_add_column(struct rows *rows, size_t field, sqlite3_stmt *query, int column);
+
+/* What the cell adds to its row's hash. */
+uint64_t rows_cell_hash(const struct rows *rows, const struct fields *fields,
+                        const struct cell *cell, uint64_t salt);
 
 /* A hash of count cells of the last row, from its first. Each salt gives an unrelated one. */
 uint64_t rows_hash(const struct rows *rows, const struct fields *fields, size_t count,

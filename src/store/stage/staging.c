@@ -46,14 +46,14 @@ bool staging_load(struct store_round *round, struct error *err)
            child_staging_load(round, err);
 }
 
-bool staging_make_room(const struct page *page, const uint8_t *kinds,
+bool staging_make_room(const struct page *page, const struct rows *rows,
                        struct destination *destination, struct upsert **upsert, struct error *err)
 {
     sqlite3 *db = page->round->db;
     bool repairs = page->walk.scope == SCOPE_REPAIR;
     bool reshaped = !*upsert || upsert_repairs(*upsert) != repairs;
 
-    if (!columns_note(db, destination, kinds, &reshaped, err))
+    if (!columns_note(db, destination, rows, &reshaped, err))
         return false;
     if (!reshaped)
         return true;
@@ -184,8 +184,7 @@ static bool add_rows(const struct page *page, struct error *err)
     };
     struct store_round *round = page->round;
 
-    if (!staging_make_room(page, page->rows.kinds, &round->destination, &round->staging->upsert,
-                           err) ||
+    if (!staging_make_room(page, &page->rows, &round->destination, &round->staging->upsert, err) ||
         !child_staging_begin_page(page, err))
         return false;
     upsert_set_page(round->staging->upsert, page);

@@ -10,9 +10,9 @@
 MUST_USE bool staging_load(struct store_round *round, struct error *err);
 void staging_free(struct staging *staging);
 
-/* Gives a destination's staging the columns for rows of those kinds, and *upsert, which may be
+/* Gives a destination's staging the columns for those rows, and *upsert, which may be
  * NULL, the statements. */
-MUST_USE bool staging_make_room(const struct page *page, const uint8_t *kinds,
+MUST_USE bool staging_make_room(const struct page *page, const struct rows *rows,
                                 struct destination *destination, struct upsert **upsert,
                                 struct error *err);
 

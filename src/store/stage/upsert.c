@@ -28,6 +28,7 @@ struct upsert {
     sqlite3_stmt *insert_key;    /* for an unchanged row, with far fewer parameters to go through */
     sqlite3_stmt *find_in_table; /* NULL if there is no table yet */
     sqlite3_stmt *find_staged;
+    sqlite3_stmt *remove; /* NULL unless a key has had a null part */
     bool patches, repairs;
     bool integer_key[FIELDS_CAPACITY]; /* in the table */
     size_t field_count;
@@ -83,8 +84,18 @@ static sqlite3_stmt *prepare_find(sqlite3 *db, const struct destination *destina
     }
     db_format(&sql, " FROM \"%w\" s WHERE ",
               staged ? destination->staging_name : destination->table->name);
-    columns_add_keys(destination, "s.\"%w\" = ?", " AND ", &sql);
+    columns_add_keys(destination, "s.\"%w\" IS ?", " AND ", &sql);
     return db_prepare(db, err, "%s", sql.data);
+}
+
+static sqlite3_stmt *prepare_remove(sqlite3 *db, const struct destination *destination,
+                                    struct error *err)
+{
+    AUTO(buffer_done) struct buffer same_key = {0};
+
+    columns_add_keys(destination, "\"%w\" IS ?", " AND ", &same_key);
+    return db_prepare(db, err, "DELETE FROM \"%w\" WHERE %s", destination->staging_name,
+                      same_key.data);
 }
 
 struct upsert *upsert_new(sqlite3 *db, struct destination *destination, bool repairs,
@@ -108,6 +119,11 @@ struct upsert *upsert_new(sqlite3 *db, struct destination *destination, bool rep
     upsert->find_staged = prepare_find(db, destination, true, patch, err);
     if (!upsert->find_staged)
         return NULL;
+    if (columns_have_null_key(destination)) {
+        upsert->remove = prepare_remove(db, destination, err);
+        if (!upsert->remove)
+            return NULL;
+    }
     if (!destination->exists)
         return TAKE(upsert);
     upsert->insert_key = prepare_insert(db, destination, "IGNORE", true, err);
@@ -123,6 +139,7 @@ void upsert_free(struct upsert *upsert)
     sqlite3_finalize(upsert->insert_key);
     sqlite3_finalize(upsert->find_in_table);
     sqlite3_finalize(upsert->find_staged);
+    sqlite3_finalize(upsert->remove);
     rows_done(&upsert->patched);
     rows_done(&upsert->stored);
     free(upsert);
@@ -165,22 +182,6 @@ static bool find(struct upsert *upsert, sqlite3_stmt *query, struct row_view vie
     return db_next(query);
 }
 
-static void copy_column(struct rows *rows, size_t field, sqlite3_stmt *query, int column)
-{
-    int type = sqlite3_column_type(query, column);
-    struct cell *cell = type == SQLITE_NULL ? NULL : rows_add_cell(rows, field);
-
-    if (type == SQLITE_INTEGER) {
-        cell->kind = KIND_INTEGER;
-        cell->integer = sqlite3_column_int64(query, column);
-    } else if (type == SQLITE_FLOAT) {
-        cell->kind = KIND_REAL;
-        cell->real = sqlite3_column_double(query, column);
-    } else if (cell) {
-        rows_set_text(rows, cell, db_text(query, column));
-    }
-}
-
 /* Builds in rows the first count cells of patch, and for the other fields, the cells of the version
  * that base is on. */
 static struct row_view overlay(const struct upsert *upsert, struct row_view patch, size_t count,
@@ -204,7 +205,7 @@ static struct row_view overlay(const struct upsert *upsert, struct row_view patc
     }
     for (size_t i = fields->key_count; i < upsert->field_count; i++) {
         if (!given[i])
-            copy_column(rows, i, base, (int)(FOUND_FIELDS + i - fields->key_count));
+            rows_add_column(rows, i, base, (int)(FOUND_FIELDS + i - fields->key_count));
     }
     rows_end(rows, fields);
     return (struct row_view){rows, row};
@@ -290,13 +291,31 @@ static bool look_up(struct upsert *upsert, const struct row *row, struct candida
     return true;
 }
 
+/* To SQLite's primary key no null equals another, so for such keys an insert finds no conflict. */
+static bool find_unnoticed(struct upsert *upsert, struct row_view view, bool *found,
+                           struct error *err)
+{
+    *found = upsert->remove && find(upsert, upsert->find_staged, view);
+    return !upsert->remove || db_finish(upsert->find_staged, err);
+}
+
+static bool remove_unnoticed(struct upsert *upsert, struct row_view view, struct error *err)
+{
+    if (!upsert->remove)
+        return true;
+    bind_cells(upsert->remove, 1, view, upsert->destination->fields.key_count);
+    return db_step(upsert->remove, err);
+}
+
 bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, struct error *err)
 {
     struct candidate candidate;
-    bool tried = look_up(upsert, row, &candidate, err);
+    bool staged = false;
+    bool tried = look_up(upsert, row, &candidate, err) &&
+                 find_unnoticed(upsert, candidate.view, &staged, err);
 
     *is_new = false;
-    if (tried && (row->state != ROW_KEPT || candidate.in_table)) {
+    if (tried && !staged && (row->state != ROW_KEPT || candidate.in_table)) {
         tried = insert(upsert, candidate.unchanged ? upsert->insert_key : upsert->insert,
                        &candidate, err);
         *is_new = sqlite3_changes(sqlite3_db_handle(upsert->insert)) > 0;
@@ -326,7 +345,8 @@ bool upsert_again(struct upsert *upsert, const struct row *row, bool replace, bo
     struct candidate candidate;
     bool staged = look_up(upsert, row, &candidate, err) &&
                   compare_with_staged(upsert, &candidate, differs, err) &&
-                  (!replace || insert(upsert, upsert->replace, &candidate, err));
+                  (!replace || (remove_unnoticed(upsert, candidate.view, err) &&
+                                insert(upsert, upsert->replace, &candidate, err)));
 
     sqlite3_reset(upsert->find_in_table);
     return staged;

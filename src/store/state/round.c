@@ -170,7 +170,7 @@ bool round_forget(sqlite3 *db, const char *table, struct error *err)
                    "DELETE FROM _pawl_seen WHERE table_name = %Q;"
                    "DELETE FROM _pawl_seen_log WHERE table_name = %Q;"
                    "DELETE FROM _pawl_columns WHERE kinds = 0 AND table_name " WITH_DESCENDANTS ";"
-                   "UPDATE _pawl_columns SET staged_kinds = 0 WHERE staged_kinds AND "
+                   "UPDATE _pawl_columns SET staged_kinds = 0, evidence = 0 WHERE staged_kinds AND "
                    "table_name " WITH_DESCENDANTS,
                    table, table, table, table, table, table, table));
 }

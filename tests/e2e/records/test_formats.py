@@ -203,6 +203,6 @@ def test_a_csv_file_that_was_saved_again_in_other_ways_changes_nothing(pawl, ser
     server = serve(lambda request: "id,Name,name,n\n1,a,b,2\n")
     pawl.table(server.url, format="csv", columns={"count": "n"})
     pawl.run()
-    server.handler = lambda request: "\ufeffID;NAME;Name;N\r\n1.0;a;b;2.0\r\n"
+    server.handler = lambda request: "\ufeffID;NAME;Name;N\r\n1;a;b;2.0\r\n"
     assert pawl.summary()["unchanged"] == 1
     assert list(pawl.types())[:6] == ["id", "count", "Name", "name_2", "n", "_first_seen_at"]

@@ -92,6 +92,8 @@ def variants(schema, node):
         yield from variants(schema, part)
     if "items" in node:
         yield from variants(schema, node["items"])
+    if node.get("additionalProperties") == {"$ref": "#/definitions/column"}:
+        yield from variants(schema, node["additionalProperties"])
 
 
 def schema_settings(schema, node, prefix=""):

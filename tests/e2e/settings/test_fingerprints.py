@@ -31,6 +31,10 @@ VALUES = {
     **dict.fromkeys(["delimiter", "indexes"], ["a", "b"]),
     "children": [{"a": {}}, {"a": {"drop": "b"}}],
     "columns": [{"a": "x"}, {"a": "y"}],
+    "columns.decimal": [".", ","],
+    "columns.format": ["epoch", "%Y"],
+    "columns.sql": ["1", "2"],
+    "columns.zone": ["+01:00", "+02:00"],
     "paginate.type": ["link", "none"],
     "rate": ["1/s", "2/s"],
     "retry.errors": ["dns", "reset"],
@@ -49,6 +53,8 @@ COMPANY = {
     **dict.fromkeys(["auth.token_url", "auth.client_id", "auth.client_secret", "auth.scope",
                      "auth.refresh_token"], OAUTH2),
     "base_url": {"url": "/items"},
+    **dict.fromkeys(["columns.format", "columns.zone"], {"columns": {"a": {"type": "time"}}}),
+    "columns.decimal": {"columns": {"a": {"type": "number"}}},
     "deleted": {"deleted": {"path": "gone"}},
     "delimiter": {"format": "csv"},
     "empty": {"empty": {"path": "none"}},
@@ -89,6 +95,8 @@ CHANGES = {
 
 def with_value(settings, path, value):
     name, _, rest = path.partition(".")
+    if name == "columns" and rest:
+        rest = "a." + rest
     return {**settings, name: with_value(settings.get(name, {}), rest, value) if rest else value}
 
 

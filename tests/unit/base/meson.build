@@ -1,1 +1,1 @@
-unit_tests = ['json', 'number', 'retry', 'spelling', 'text', 'time', 'url']
+unit_tests = ['json', 'number', 'reading', 'retry', 'spelling', 'text', 'time', 'url']

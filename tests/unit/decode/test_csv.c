@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define CSV .format = FORMAT_CSV, .body =
-#define CLEAN "{'id':1,'name':'a'} {'id':2,'name':'b'}"
+#define CLEAN "{'id':'1','name':'a'} {'id':'2','name':'b'}"
 
 static const struct sample files[] = {
     {CSV "id,name\n1,a\n2,b", CLEAN},
@@ -19,22 +19,22 @@ static const struct sample files[] = {
     {CSV "id,name\n1,a\nid,name\n2,b\n", CLEAN},
     {CSV "1;a\n2;b\n", CLEAN, .fields = {"id", "name"}},
     {CSV "id,name\n1,a\n2,b\n", CLEAN, .fields = {"id", "name"}},
-    {CSV "Made:,today\n\na,b,c\n1,2,3\n", "{'a':1,'b':2,'c':3}"},
+    {CSV "Made:,today\n\na,b,c\n1,2,3\n", "{'a':'1','b':'2','c':'3'}"},
     {CSV "a;b\n1,5;2,5\n", "{'a':'1,5','b':'2,5'}"},
-    {CSV "a,b\n1,x|y|z\n2\n", "{'a':1,'b':'x|y|z'} {'a':2,'b':null}"},
+    {CSV "a,b\n1,x|y|z\n2\n", "{'a':'1','b':'x|y|z'} {'a':'2','b':null}"},
     {CSV "a\nx\ny;z\nw\n", "{'a':'x'} {'a':'y;z'} {'a':'w'}"},
-    {CSV ",a,a\n1,2,3\n", "{'column_1':1,'a':2,'a_2':3}"},
-    {CSV "a,b,\n1,2,3\n", "{'a':1,'b':2,'column_3':3}"},
-    {CSV "a,b,c\n1,2\n3,,\"\"\n", "{'a':1,'b':2,'c':null} {'a':3,'b':null,'c':null}"},
-    {CSV "a,b\n7,-1.50\n007,2e3\n", "{'a':'7','b':-1.50} {'a':'007','b':2e3}"},
+    {CSV ",a,a\n1,2,3\n", "{'column_1':'1','a':'2','a_2':'3'}"},
+    {CSV "a,b,\n1,2,3\n", "{'a':'1','b':'2','column_3':'3'}"},
+    {CSV "a,b,c\n1,2\n3,,\"\"\n", "{'a':'1','b':'2','c':null} {'a':'3','b':null,'c':null}"},
+    {CSV "a,b\n7,-1.50\n007,2e3\n", "{'a':'7','b':'-1.50'} {'a':'007','b':'2e3'}"},
     {CSV "a,b\n5\" disk,\" x,\"\"\n\ny\"\n", "{'a':'5\\' disk','b':' x,\\'\\n\\ny'}"},
-    {CSV "<A>,<B>\n1,2\n", "{'<A>':1,'<B>':2}"},
-    {CSV "[a],[b]\n1,[2]\n", "{'[a]':1,'[b]':'[2]'}"},
-    {CSV "1,2,3\n", "{'a':1,'column_2':2,'column_3':3}", .fields = {"a"}},
+    {CSV "<A>,<B>\n1,2\n", "{'<A>':'1','<B>':'2'}"},
+    {CSV "[a],[b]\n1,[2]\n", "{'[a]':'1','[b]':'[2]'}"},
+    {CSV "1,2,3\n", "{'a':'1','column_2':'2','column_3':'3'}", .fields = {"a"}},
     {CSV "a,b\n", ""},
-    {CSV "a,b\n1,2\nTotal,2\n\n", "2", .column = "b",
+    {CSV "a,b\n1,2\nTotal,2\n\n", "'2'", .column = "b",
      .warning = "line 3 looks like a row of totals. It is left"},
-    {CSV "a,b\nShell,1\nTotal,2\n", "{'a':'Shell','b':1} {'a':'Total','b':2}",
+    {CSV "a,b\nShell,1\nTotal,2\n", "{'a':'Shell','b':'1'} {'a':'Total','b':'2'}",
      .warning = "totals. It is kept"},
     {CSV "", "!empty"},
     {CSV "", "", .empty = true},
@@ -44,7 +44,7 @@ static const struct sample files[] = {
     {CSV "a,b\n1,\"x\n2,\"y\"\n", "!line 2: a quoted cell has a quote"},
     {CSV "<!doctype html>\n<p>a,b", "!HTML"},
     {CSV "{\"error\": 1, \"a\": 2}", "!JSON"},
-    {CSV "id,name\n1,a\n2,b", "2", .select = "$[-1].id"},
+    {CSV "id,name\n1,a\n2,b", "'2'", .select = "$[-1].id"},
 };
 SAMPLE_TEST(files)
 

@@ -7,10 +7,10 @@
     "<i d:k='2'><h><id>8</id></h><d:t>b</d:t><d:t>c</d:t></i><token n='2'/></l></r>"
 
 static const struct sample xml[] = {
-    {XML FEED, "{'k':1,'h':{'s':'x','id':'007'},'t':'a'} {'k':2,'h':{'id':'8'},'t':['b','c']}"},
+    {XML FEED, "{'k':'1','h':{'s':'x','id':'007'},'t':'a'} {'k':'2','h':{'id':'8'},'t':['b','c']}"},
     {XML FEED, "'007' '8'", .column = "$.h.id"},
     {XML FEED, "'007' '8'", .column = "xpath:h/id"},
-    {XML FEED, "1 2", .column = "xpath:@d:k"},
+    {XML FEED, "'1' '2'", .column = "xpath:@d:k"},
     {XML FEED, "'a' 'c'", .column = "$.t[-1]"},
     {XML FEED, "['a'] ['b','c']", .column = "$.t[*]"},
     {XML FEED, "'a' ['b','c']", .column = "css:d|t"},
@@ -22,7 +22,7 @@ static const struct sample xml[] = {
     {XML FEED, "'2'", .select = "$.r.l.i[1].k"},
     {XML FEED, "2", .select = "xpath:count(//i[d:t!='d:t'])"},
     {XML FEED, "!cannot evaluate the selector xpath:nope()", .column = "xpath:nope()"},
-    {FORMAT_XML, FEED, "1 2", .records = "$.l.i[*]", .column = "k"},
+    {FORMAT_XML, FEED, "'1' '2'", .records = "$.l.i[*]", .column = "k"},
     {FORMAT_XML, "<r><u>a</u></r>", "{'value':'a'}", .records = "u"},
     {XML "\n<?xml version='1.0'?><i><g p='no'>a</g><e/><l href='../c'/></i>",
      "{'g':'a','g_p':'no','e':null,'l':{'href':'http://site.test/c'}}"},
@@ -101,13 +101,13 @@ SAMPLE_TEST(mended)
 
 static const struct sample html[] = {
     {HTML "<a id=7 class=x href='?p=2'> a\n <b>b</b><br>c<script>d</script>&nbsp;</a>",
-     "{'id':7,'href':'http://site.test/a/b?p=2','text':'a b c'}", .records = "css:a"},
+     "{'id':'7','href':'http://site.test/a/b?p=2','text':'a b c'}", .records = "css:a"},
     {HTML "<base href='/z/'><img src='é 1'>", "'http://site.test/z/%C3%A9%201'",
      .select = "css:img::attr(src)"},
     {HTML "<a href='mailto:a@b'>", "'mailto:a@b'", .select = "css:a::attr(href)"},
     {HTML "<a href=n>1</a><a href=n>2</a>", "'http://site.test/a/n'",
      .select = "css:a::attr(href)"},
-    {HTML "<table><tr><td>1<td>7<tr><td>&nbsp;<td>x</table>", "1 null",
+    {HTML "<table><tr><td>1<td>7<tr><td>&nbsp;<td>x</table>", "'1' null",
      .records = "css:table > tbody > tr", .column = "css:td:first-child"},
     {HTML "<table><tr><td>1<td>7<tr><td><td>x</table>", "'7' 'x'", .records = "css:tr",
      .column = "xpath:td[2]"},
@@ -131,7 +131,7 @@ static const struct sample html[] = {
     {HTML "<p>a&#0;&#xD800;\x01<p>c", "'c'", .select = "css:p + p"},
     {HTML "<ul><li>a<li>b</ul>", "'a' 'b'", .records = "css:li", .column = "css:::text"},
     {HTML "<div><p><a>x</a></p></div>", "null", .records = "css:p", .column = "css:div a"},
-    {HTML "<dt>a<dd>1<dt>b<dd>2", "1 2", .records = "css:dt", .column = "css:dt + dd"},
+    {HTML "<dt>a<dd>1<dt>b<dd>2", "'1' '2'", .records = "css:dt", .column = "css:dt + dd"},
     {HTML "<h1>Are you human?</h1>", "!captcha", .records = "css:li"},
     {HTML "", "!matches nothing", .records = "css:li"},
     {HTML "", "", .records = "css:li", .empty = true},
