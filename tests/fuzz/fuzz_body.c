@@ -2,6 +2,7 @@
  * second line, a body. */
 #include "base/memory.h"
 #include "decode/document.h"
+#include "decode/stream/splitter.h"
 #include "fuzz.h"
 
 #include <uniconv.h>
@@ -72,6 +73,68 @@ static void check_same(const struct reading *reading, struct text a, struct text
 
     REQUIRE(decode(reading, a, &from_a) == decode(reading, b, &from_b));
     REQUIRE(text_equal(buffer_text(&from_a), buffer_text(&from_b)));
+}
+
+static bool write_fields(void *context, const struct record *record, struct error *err)
+{
+    (void)err;
+    json_write(context, record->fields);
+    buffer_add_string(context, record->flaw ? "!\n" : "\n");
+    return true;
+}
+
+static bool read_part(struct splitter *splitter, struct response *part, struct part_place place,
+                      struct buffer *out)
+{
+    AUTO(document_free_at)
+    struct document *document = document_open_part(splitter->decoding, part, place);
+    size_t before = out->length;
+    struct error err;
+    bool read = document_records(document, write_fields, out, &err);
+
+    for (size_t i = before; i < out->length; i++)
+        splitter->place.records_before += out->data[i] == '\n';
+    return read;
+}
+
+static bool decode_in_parts(const struct reading *reading, struct text body, size_t part_bytes,
+                            struct buffer *out)
+{
+    AUTO(response_done) struct response part = {.status = 200, .url = "http://site.test/a/b"};
+    AUTO(splitter_done) struct splitter splitter = {&reading->decoding, part_bytes, .limit = SIZE_MAX};
+    AUTO(buffer_done) struct buffer bytes = {0};
+    struct part_place place;
+    struct error err;
+
+    buffer_add(&bytes, body);
+    body = buffer_text(&bytes);
+    if (reading->content_type)
+        response_add_header(&part, TEXT("Content-Type"), text_of(reading->content_type));
+    for (size_t left = SIZE_MAX; body.length < left;) {
+        left = body.length;
+        if (!splitter_take(&splitter, &part, &body, false, &err) ||
+            (splitter_cut(&splitter, &part.body, &place) &&
+             !read_part(&splitter, &part, place, out)))
+            return false;
+    }
+    if (!splitter_take(&splitter, &part, &body, true, &err))
+        return false;
+    splitter_finish(&splitter, &part.body, &place);
+    return read_part(&splitter, &part, place, out);
+}
+
+/* However a body is split, it gives the same records, and no split hides a fault. */
+static void check_in_parts(const struct reading *reading, struct text body)
+{
+    AUTO(buffer_done) struct buffer whole = {0};
+    bool is_sound = decode_in_parts(reading, body, SIZE_MAX, &whole);
+
+    for (size_t part_bytes = 4; part_bytes < body.length; part_bytes += 1 + part_bytes / 2) {
+        AUTO(buffer_done) struct buffer split = {0};
+
+        REQUIRE(decode_in_parts(reading, body, part_bytes, &split) == is_sound);
+        REQUIRE(!is_sound || text_equal(buffer_text(&split), buffer_text(&whole)));
+    }
 }
 
 /* The same text gives the same records in UTF-8, and in UTF-16 with its byte order mark. */
@@ -145,6 +208,8 @@ void fuzz_one(struct text input)
     if (!fuzz_is_setting(line) || !read_first_line(&arena, line, &reading))
         return;
     decode(&reading, input, &out);
+    if (decoding_can_cut(&reading.decoding))
+        check_in_parts(&reading, input);
     if (fuzz_is_utf8(input))
         check_as_utf16(reading, input);
     if (reading.decoding.format == FORMAT_CSV && fuzz_is_setting(input))

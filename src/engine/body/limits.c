@@ -10,7 +10,7 @@ enum {
     PARTS_BETWEEN_DISK_CHECKS = 16,
 
     /* A twentieth of the disk is left free, within these bounds. */
-    LEAST_RESERVE = 16 * MIB,
+    LEAST_RESERVE = 32 * MIB,
     GREATEST_RESERVE = 512 * MIB,
 
     /* About 100 MB. Asking the writer makes it stop, so that is done seldom. */
@@ -68,8 +68,12 @@ bool large_body_check(struct page_request *page, struct error *err)
                           !page->run->table->transport.max_body &&
                           large->parts_with_rows >= MAX_STALE_PARTS;
 
-    return ((large->parts % PARTS_BETWEEN_DISK_CHECKS != 0 && !large->reading.state.is_archive) ||
-            check_disk(page, err)) &&
+
+    /* Even the smallest archive is read in parts if it has several files. */
+    bool is_tiny = large->reading.state.is_archive && large->reading.state.size < MIB &&
+                   large->reading.trail.offset < MIB && large->parts < PARTS_BETWEEN_DISK_CHECKS;
+
+    return (is_tiny || large->parts % PARTS_BETWEEN_DISK_CHECKS != 0 || check_disk(page, err)) &&
            (!may_be_endless || large->parts % PARTS_BETWEEN_KEY_CHECKS != 0 ||
             check_for_new_keys(page, err));
 }

@@ -4,6 +4,7 @@ change nothing."""
 import json
 
 from feeds import SINCE, chain, records, stamped, upto
+from files import File
 from harness import Reply
 
 USERS_OBJECTS = """
@@ -66,6 +67,15 @@ def sliced_page(pawl, feed):
     feed.rows = records(*upto(7), v="x" * 110_000)
     feed.size = 6
     feed.job()
+
+
+def body_in_parts(pawl, feed):
+    """An earlier run has committed half of it, and the rest comes by a range."""
+    body = b"".join(b'{"id": %d%s}\n' % (id, b" " * 700_000) for id in upto(12))
+    feed.server.handler = File(body, stops=[0.6])
+    pawl.table(feed.server.url, format="jsonl", retry={"attempts": 1})
+    pawl.run(expect=69)
+    pawl.table(feed.server.url, format="jsonl")
 
 
 def for_each(pawl, feed):
@@ -208,5 +218,5 @@ def csv(pawl, feed):
 STORAGE = [first_load, resume, deletions_and_history, swapped_table, retyped_column, rebuilt_key,
            sliced_page, for_each, long_cursors, edited_cursor_file, failed_item, halved_batch,
            second_look, held_deletions, second_pass, refused_watermark, refused_row,
-           child_tables]
+           child_tables, body_in_parts]
 FORMATS = [xml, html, csv]

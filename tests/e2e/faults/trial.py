@@ -63,7 +63,8 @@ def check_staging(db):
     staged = number("items_staging") + number("groups_staging")
     received = "total(received)"
     if db.execute("SELECT 1 FROM pragma_table_info('_pawl_walks') WHERE name = 'pass'").fetchall():
-        received = "total(iif(status = 'failed', 0, max(received, earlier_keys)))"
+        in_parts = """ifnull(body_state ->> '$."extracted.records"', 0)"""
+        received = f"total(iif(status = 'failed', 0, max(received + {in_parts}, earlier_keys)))"
     assert staged == number("_pawl_walks", received), "rows and cursor disagree"
     assert staged == number("_pawl_rounds", "total(staged)")
 

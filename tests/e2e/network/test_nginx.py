@@ -1,5 +1,6 @@
 """TLS, HTTP/2, gzip and rate limits, against a real nginx."""
 import pytest
+from files import RECORDS, check_rows, large
 from nginx import Authority, Nginx, needs_nginx
 from servers import ROW, script, wire
 
@@ -43,6 +44,17 @@ def test_parallel_requests_over_http2(pawl, tmp_path, authority):
         pawl.table(nginx.url + "/{{each}}.json", tls={"ca_file": "ca.pem"}, **items, **one_page)
         pawl.run()
     assert (len(pawl.ids()), len(nginx.requests)) == (20000, 40)
+
+
+@pytest.mark.parametrize("zipping", ["", "gzip on; gzip_types text/csv;"], ids=["plain", "gzip"])
+def test_large_bodies_share_an_http2_connection(pawl, tmp_path, authority, zipping):
+    with Nginx(tmp_path, zipping, tls=authority.issue("server"), http2=True) as nginx:
+        for number, ids in enumerate([range(RECORDS), range(-RECORDS, 0)]):
+            (nginx.www / f"{number}.csv").write_bytes(large("csv", ids=ids))
+        pawl.table(nginx.url + "/{{each}}.csv", tls={"ca_file": "ca.pem"}, format="csv",
+                   for_each={"values": [0, 1]}, concurrency=2, timeout={"read": "10s"})
+        assert pawl.summary()["retries"] == 0
+    check_rows(pawl, ids=range(-RECORDS, RECORDS))
 
 
 def test_a_client_certificate_is_shown(pawl, tmp_path, authority):

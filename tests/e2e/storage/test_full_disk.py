@@ -3,11 +3,13 @@ import os
 import resource
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from feeds import records, upto
-from harness import wait_until
+from files import MIB, File, check_rows, large
+from harness import Raw, wait_until
 
 
 ROOM = 120_000  # what a filled disk has left: enough for a page without records
@@ -16,10 +18,8 @@ ROOM = 120_000  # what a filled disk has left: enough for a page without records
 class SmallFilesystem:
     """A tmpfs in a mount namespace of its own, reached through the process that holds that."""
 
-    SIZE = 8 << 20
-
-    def __init__(self, pawl):
-        script = f'mount -t tmpfs -o size={self.SIZE} tmpfs "$0" && echo mounted && exec cat'
+    def __init__(self, pawl, size=8 << 20):
+        script = f'mount -t tmpfs -o size={size} tmpfs "$0" && echo mounted && exec cat'
         place = pawl.folder / "disk"
         place.mkdir()
         self.holder = subprocess.Popen(["unshare", "-rm", "sh", "-c", script, place],
@@ -107,3 +107,24 @@ def test_a_full_disk_spoils_nothing(pawl, feed, disk, last_saved, staged):
     assert feed.asked("after") == (["3", "6"] if staged == 3 else [])
     disk.show()
     assert pawl.query("SELECT id, length(v) FROM items") == [(n, 60_000) for n in upto(9)]
+
+
+def test_a_body_that_is_longer_than_the_free_space_is_refused_at_once(pawl, serve):
+    head = b"HTTP/1.1 200 OK\r\nContent-Length: 1000000000\r\n\r\n"
+    pawl.table(serve(lambda request: Raw([head, large("csv")[:MIB], 60])).url, format="csv")
+    with closing(SmallFilesystem(pawl, 64 * MIB)) as disk:
+        assert "would fill the disk: 953 MiB" in pawl.finish(disk.start(), expect=65).stderr
+
+
+def test_a_large_body_stops_before_the_disk_is_full_and_goes_on_later(pawl, serve):
+    file = File(large("csv"))
+    pawl.table(serve(file).url, format="csv")
+    with closing(SmallFilesystem(pawl, 80 * MIB)) as disk:
+        (disk.folder / "filler").write_bytes(bytes(46 * MIB))
+        assert "would fill the disk" in pawl.finish(disk.start(), expect=74).stderr
+        assert shutil.disk_usage(disk.folder).free > 16 * MIB
+        disk.free()
+        pawl.finish(disk.start())
+        disk.show()
+    assert file.starts[1] > MIB
+    check_rows(pawl)
