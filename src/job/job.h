@@ -285,8 +285,9 @@ const struct table *table_root(const struct table *table);
          (each) = table_next_below(top, each))
 const struct table *table_next_below(const struct table *top, const struct table *table);
 
-/* Whether "drop", "flatten" or "children" takes away the field, or a part of it. */
-bool table_reshapes_field(const struct table *table, const char *name);
+/* How much of a field "drop", "flatten" and "children" can take out of its column. */
+enum reshaping { RESHAPES_NOTHING, RESHAPES_PART, RESHAPES_ALL };
+enum reshaping table_reshaping_of(const struct table *table, const char *field);
 
 /* Whether a record can stand for the deletion of its row. */
 static inline bool table_has_deletions(const struct table *table)

@@ -90,16 +90,20 @@ void drop_list(struct arena *arena, struct table *table, const struct selector *
     }
 }
 
-static bool has_field(struct field_paths list, const char *name)
+static enum reshaping reshaping_by(struct field_paths list, const char *name)
 {
+    enum reshaping most = RESHAPES_NOTHING;
+
     for (size_t i = 0; i < list.count; i++) {
-        if (text_is_word(list.paths[i].steps->name, name))
-            return true;
+        const struct field_path *path = &list.paths[i];
+
+        if (path->steps->kind == STEP_ALL || text_is_word(path->steps->name, name))
+            most = MAX(most, path->count == 1 || path->is_list ? RESHAPES_ALL : RESHAPES_PART);
     }
-    return false;
+    return most;
 }
 
-bool table_reshapes_field(const struct table *table, const char *name)
+enum reshaping table_reshaping_of(const struct table *table, const char *field)
 {
-    return has_field(table->drop, name) || has_field(table->flatten, name);
+    return MAX(reshaping_by(table->drop, field), reshaping_by(table->flatten, field));
 }

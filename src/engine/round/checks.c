@@ -88,7 +88,8 @@ static bool check_column(void *context, const struct unmatched_column *column, s
     if (check->table->mode == MODE_PATCH && verdict != COLUMN_NEVER_MATCHED)
         return true;
     if (!column->selector) {
-        if (verdict == COLUMN_LOST && !table_reshapes_field(check->table, column->name))
+        if (verdict == COLUMN_LOST &&
+            table_reshaping_of(check->table, column->name) != RESHAPES_ALL)
             table_run_warn(run, "no record has the field \"%s\" any more, which most rows had",
                            column->name);
         return true;

@@ -105,9 +105,11 @@ static struct text joined(struct arena *arena, struct field_path path, struct te
 static void put_as(struct arena *arena, struct value *object, struct text name,
                    const struct value *member)
 {
-    value_put(arena, object, NULL, member);
-    object->last_child->name = name;
-    object->last_child->plain_name = false;
+    struct value renamed = *member;
+
+    renamed.name = name;
+    renamed.plain_name = false;
+    value_put(arena, object, NULL, &renamed);
 }
 
 static void put_all(struct arena *arena, struct value *object, const struct value *members)

@@ -64,6 +64,21 @@ bool versions_drop_false(struct promotion *promotion, bool reread, struct error 
            update_staged(promotion, "NULL, NULL, NULL", buffer_string(&condition), err);
 }
 
+#define NODES(alias) \
+    "SELECT fullkey, type, atom, iif(type = 'array', json_array_length(value), 0)" \
+    " FROM json_tree(" alias ".\"%w\")"
+
+/* What the job now takes out of a field is no change, so the old value need only hold the new. */
+static void add_same_but_reshaped(const char *name, enum reshaping reshaping,
+                                  struct buffer *condition)
+{
+    db_format(condition,
+              " WHEN CASE WHEN +t.\"%w\" IS +s.\"%w\" OR (%d AND s.\"%w\" IS NULL) THEN 0"
+              " WHEN json_valid(t.\"%w\") AND json_valid(s.\"%w\")"
+              " THEN EXISTS (" NODES("s") " EXCEPT " NODES("t") ") ELSE 1 END THEN 0",
+              name, name, reshaping == RESHAPES_ALL, name, name, name, name, name);
+}
+
 bool versions_keep_redefined(struct promotion *promotion, struct error *err)
 {
     const struct destination *destination = promotion->destination;
@@ -75,11 +90,18 @@ bool versions_keep_redefined(struct promotion *promotion, struct error *err)
         return true;
     for (size_t i = destination->fields.key_count; i < destination->columns.count; i++) {
         const struct stored_column *column = &destination->columns.of[i];
+        const struct field *field = &destination->fields.list[i];
 
-        if (column->name && column->in_table &&
-            column->job_type == destination->fields.list[i].type &&
-            (column->staged_kinds & KIND_SEEN))
+        if (!column->name || !column->in_table || column->job_type != field->type ||
+            !(column->staged_kinds & KIND_SEEN))
+            continue;
+
+        enum reshaping reshaping = table_reshaping_of(destination->table, field->name.data);
+
+        if (reshaping == RESHAPES_NOTHING || i < destination->fields.raw)
             add_same(column->name, &condition);
+        else
+            add_same_but_reshaped(column->name, reshaping, &condition);
     }
     return update_staged(promotion, "t._round, t._fetched_at, t._first_seen_at",
                          buffer_string(&condition), err);

@@ -261,6 +261,29 @@ def test_repeated_elements_are_a_list_however_many_there_are(collect, rows, reco
     assert [(row["k"], row["value"]) for row in rows("tags")] == [("p", "x")]
 
 
+def test_numbers_in_elements_are_read_once_and_then_unchanged(pawl, collect):
+    body = '<all><order id="1"><line n="1.50"/><line n="2"/></order></all>'
+    for _ in range(2):
+        collect(body, format="xml", records="xpath://order", children={"line": {}})
+    assert pawl.query("SELECT line._round, items._round, n FROM line JOIN items ON items_id = id"
+                      " ORDER BY _position") == [(1, 1, 1.5), (1, 1, 2)]
+
+
+def test_children_follow_a_key_with_a_null_part(pawl, collect):
+    settings = dict(key=["id", "shop"], children=LINES)
+    collect([order(1, *"ab", shop=None), order(1, "c", shop="x")], **settings)
+    collect([order(1, *"xy", shop=None), order(1, "z", shop=None)], **settings)
+    assert pawl.query("SELECT items_shop, sku FROM lines ORDER BY sku") == [("x", "c"), (None, "z")]
+
+
+@pytest.mark.parametrize("format", ["json", "jsonl"])
+def test_a_list_of_more_values_than_are_built_at_once(pawl, collect, format):
+    record = json.dumps({"id": 1, "lines": [[n, 0, 0, 0] for n in range(45_000)]})
+    collect(record, format=format, children={"lines": {"fields": ["n"], "only_columns": True,
+                                                       "columns": {"n": "n"}}})
+    assert pawl.query("SELECT count(*), sum(n = _position) FROM lines") == [(45_000, 45_000)]
+
+
 def test_a_page_gives_children_by_css(collect, rows):
     body = '<html><div id="a"><li><b>x</b></li><li><b>y</b></li></div><div id="b"></div></html>'
     collect(body, format="html", records="css:div", children={

@@ -105,3 +105,23 @@ def test_a_patch_replaces_a_flattened_field_whole(pawl, collect):
 ])
 def test_what_is_no_field_is_refused(collect, settings, message):
     assert message in collect([], expect=78, **settings)
+
+
+@pytest.mark.parametrize("mode", ["merge", "patch"])
+@pytest.mark.parametrize("added", [
+    {"drop": "seen"}, {"drop": "$.user.followers"}, {"drop": "$.labels[*].url"},
+    {"flatten": "user"}, {"children": {"labels": {}}}])
+def test_a_new_setting_writes_history_only_for_records_that_changed(pawl, collect, mode, added):
+    settings = dict(history=True, raw=True, mode=mode)
+    source = [issue(id, seen=1, title="a", labels=[{"name": "x", "url": "u"}]) for id in (1, 2)]
+    collect(source, **settings)
+    source[1]["title"] = "b"
+    collect(source, **settings, **added)
+    assert pawl.query("SELECT id, title FROM items_history") == [(2, "a")]
+
+
+def test_a_change_beside_a_newly_dropped_member_is_still_history(pawl, collect):
+    collect([issue(1), issue(2)], history=True)
+    collect([issue(1), {"id": 2, "user": {"id": 7, "login": "bo"}}], history=True,
+            drop="user.followers")
+    assert pawl.ids("items_history") == [2]

@@ -1,5 +1,5 @@
 """The examples of docs/columns.md give what it says. In its blocks, a JSON array is what the source
-sends from there on, an object is the table's settings, and a query ends in a comment with its rows."""
+sends from there on, an object is the table's settings, and a comment gives a query's rows."""
 import json
 import re
 
