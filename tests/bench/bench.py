@@ -13,9 +13,11 @@ from pathlib import Path
 
 from contenders import HERE, Baseline, Library, Pawl, Scrapy, Script, Timing
 from corpus import Corpus
-from rows import ROWS, duration
+from job_rows import JOB_ROWS
+from rows import TABLE_ROWS, duration
 from servers import LiveServer, StaticServer
 
+ROWS = {**TABLE_ROWS, **JOB_ROWS}
 HEADINGS = ["Work", "pawl", "Peak RSS", "Against", "Result", "Goal", "Met"]
 
 
@@ -70,13 +72,14 @@ class Bench(ExitStack):
     def scrapy(self, server):
         return self.peer(Scrapy, server, "scrapy", "with_scrapy.py")
 
-    def alternate(self, steps, times=1):
+    def alternate(self, steps, times=1, repeats=None):
         """Takes the steps in turns, so that a busy spell of the machine falls on all alike."""
-        turns = [[step and step() for step in steps] for _ in range(self.repeats * times)]
+        count = repeats or self.repeats * times
+        turns = [[step and step() for step in steps] for _ in range(count)]
         return [timings[0] and Timing.summary(timings) for timings in zip(*turns)]
 
-    def race(self, *contenders):
-        return self.alternate([contender and contender.load for contender in contenders])
+    def race(self, *contenders, repeats=None):
+        return self.alternate([each and each.load for each in contenders], repeats=repeats)
 
 
 def parse_options():

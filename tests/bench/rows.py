@@ -11,6 +11,7 @@ LATENCY = 0.1
 RATE = 200
 # A run of a few milliseconds is repeated this many times as often as the others.
 BRIEF_REPEATS = 5
+FIRST_LOAD_REPEATS = 7  # whatever --repeats says
 BY_NUMBER = {"type": "page", "pages": "header:X-Pages"}
 
 
@@ -51,11 +52,13 @@ def footprint(work, ours, goal):
 def first(bench):
     server = bench.static(bench.corpus(RECORDS))
     ours, script, peer = bench.race(
-        bench.pawl(server), bench.baseline(server), bench.sqlite_utils(server)
+        bench.pawl(server), bench.baseline(server), bench.sqlite_utils(server),
+        repeats=FIRST_LOAD_REPEATS,
     )
     work = f"First load, {server.corpus.records:,} records"
-    yield speedup(work, ours, "script", script, 10)
+    yield speedup(f"{work}, median of {FIRST_LOAD_REPEATS}", ours, "script", script, 10)
     yield speedup(work, ours, "sqlite-utils", peer)
+    yield footprint("Memory of that load", ours, 32)
 
 
 def variation(bench, work, records, **shape):
@@ -217,7 +220,7 @@ def html(bench):
     yield speedup(f"HTML, {server.corpus.pages:,} pages", ours, "Scrapy", theirs, 3, cpu=True)
 
 
-ROWS = {
+TABLE_ROWS = {
     "first": first,
     "unchanged": partial(second, work="nothing changed", change_every=0, goal=10),
     "few-changed": partial(second, work="1% changed", change_every=100, goal=10),
