@@ -85,7 +85,7 @@ static bool link_parent(struct loader *loader, const struct pawl_job *job,
             continue;
         if (table_root(other) >= table)
             return loader_fail(loader, value,
-                               "tables run in the file's order, so \"%s\" must be another table "
+                               "a parent is collected first, so \"%s\" must be another table "
                                "that comes earlier",
                                other->name);
         for_each->table = other->name;
