@@ -135,11 +135,14 @@ static void checkpoint(struct store *store)
 void store_close(struct store *store)
 {
     struct error reported_before;
+    struct error problem;
 
     if (store->writer) {
         bool sound = writer_drain(store->writer, &reported_before);
 
         writer_stop(store->writer);
+        if (sound && !cursor_file_catch_up(store->cursor_file, &problem))
+            log_say(store->options.log, PAWL_LOG_WARNING, "%s", problem.message);
         if (sound && !pawl_cancel_requested(store->options.cancel))
             checkpoint(store);
     }

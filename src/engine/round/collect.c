@@ -78,6 +78,23 @@ static bool leave_round(struct table_run *run, enum round_step step,
                           err);
 }
 
+/* A tally reads the whole queue. A pause with walks still untried needs no more than to know that,
+ * and a backfill of a million items pauses often. */
+static bool tally_for_review(struct table_run *run, const struct error *pause,
+                             struct queue_tally *tally, struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct walk_state next;
+    size_t count = pause->status == PAWL_PAUSED && run->first_failure.status == PAWL_OK;
+
+    if (count > 0 && !queue_next(run->stored, &(struct walk_state){0}, &arena, &next, &count, err))
+        return false;
+    if (count == 0 || next.has_failed)
+        return queue_tally(run->stored, tally, err);
+    *tally = (struct queue_tally){.open = 1, .untried = 1};
+    return true;
+}
+
 /* What follows from a turn of the driver. Sets *again unless the round can be promoted. */
 static bool review_walks(struct table_run *run, const struct error *pause, bool *again,
                          struct error *err)
@@ -91,7 +108,7 @@ static bool review_walks(struct table_run *run, const struct error *pause, bool 
                    : *pause;
         return false;
     }
-    if (!queue_tally(run->stored, &tally, err))
+    if (!tally_for_review(run, pause, &tally, err))
         return false;
     if (tally.untried == 0 && tally.uneven > 0 &&
         !(review_passes(run, again, err) && queue_tally(run->stored, &tally, err)))

@@ -1,5 +1,6 @@
 #include "store/state/cursor_file.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
@@ -8,6 +9,10 @@
 #include <inttypes.h>
 
 enum { MAX_FILE_BYTES = 64 << 20, SECTOR_BYTES = 512 };
+
+/* Each change rewrites every table's entry, so a job of many tables saves them less often. */
+enum { FEW_TABLES = 16 };
+static const double SECONDS_PER_TABLE = 0.001;
 
 #define OPENING "{\"tables\": {"
 
@@ -20,6 +25,8 @@ struct cursor_file {
     char *path;
     const struct pawl_job *job;
     struct entry *entries; /* for each of the job's tables */
+    bool is_behind;        /* its entries */
+    double next_write;
     struct arena arena;
 };
 
@@ -167,7 +174,7 @@ static bool has_edit(const struct cursor_file *file)
     return false;
 }
 
-static bool write_file(const struct cursor_file *file, bool durable, struct error *err)
+static bool write_file(struct cursor_file *file, bool durable, struct error *err)
 {
     AUTO(buffer_done) struct buffer json = {0};
     const char *before = "\n  ";
@@ -182,6 +189,9 @@ static bool write_file(const struct cursor_file *file, bool durable, struct erro
         before = ",\n  ";
     }
     buffer_add_string(&json, "\n}}\n");
+    file->is_behind = false;
+    if (file->job->table_count > FEW_TABLES)
+        file->next_write = clock_steady() + (double)file->job->table_count * SECONDS_PER_TABLE;
     return file_replace(file->path, buffer_text(&json), 0666, durable, err);
 }
 
@@ -202,5 +212,11 @@ bool cursor_file_save(struct cursor_file *file, const struct table *table, const
     buffer_truncate(&entry->json, 0);
     buffer_add(&entry->json, buffer_text(&json));
     entry->edit = NULL;
-    return write_file(file, durable, err);
+    file->is_behind = true;
+    return (!durable && clock_steady() < file->next_write) || write_file(file, durable, err);
+}
+
+bool cursor_file_catch_up(struct cursor_file *file, struct error *err)
+{
+    return !file->is_behind || write_file(file, false, err);
 }

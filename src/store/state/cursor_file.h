@@ -18,6 +18,10 @@ MUST_USE bool cursor_file_load(struct cursor_file *file, struct error *err);
 const struct value *cursor_file_edit(const struct cursor_file *file, const struct table *table);
 
 /* Makes the entry pawl's own, with these JSON values (NULL for null), and replaces the file if
- * that changes it. Other tables' entries stay as they were found. */
+ * that changes it. Other tables' entries stay as they were found. In a job of many tables, the file
+ * may wait for a later change, unless a person has edited it. */
 MUST_USE bool cursor_file_save(struct cursor_file *file, const struct table *table,
                                const char *cursor, const char *since, struct error *err);
+
+/* Writes any change that has waited. */
+MUST_USE bool cursor_file_catch_up(struct cursor_file *file, struct error *err);

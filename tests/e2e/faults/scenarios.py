@@ -93,6 +93,20 @@ def for_each(pawl, feed):
     feed.rows = [{**row, "group": row["id"] % 3} for row in stamped(*upto(8))]
 
 
+def side_by_side(pawl, feed):
+    """Three rounds are open at once, and a fourth waits for one of them."""
+    feed.rows = [{**row, "group": row["id"] % 2} for row in records(*upto(4), v="old")]
+    pawl.job({
+        "items": feed.settings(),
+        "linked": feed.settings("link", mode="replace"),
+        "groups": feed.settings(params={"group": "{{each}}"}, for_each={"values": [0, 1]}),
+        "later": feed.settings(params={"group": "{{each}}"},
+                               for_each={"sql": 'SELECT DISTINCT "group" FROM items'}),
+    }, concurrency=2)
+    pawl.run()
+    feed.rows = [{**row, "group": row["id"] % 2} for row in records(*upto(7), v="new")]
+
+
 def long_cursors(pawl, feed):
     """The cursor file fills several sectors."""
     def handler(request):
@@ -218,5 +232,5 @@ def csv(pawl, feed):
 STORAGE = [first_load, resume, deletions_and_history, swapped_table, retyped_column, rebuilt_key,
            sliced_page, for_each, long_cursors, edited_cursor_file, failed_item, halved_batch,
            second_look, held_deletions, second_pass, refused_watermark, refused_row,
-           child_tables, body_in_parts]
+           child_tables, body_in_parts, side_by_side]
 FORMATS = [xml, html, csv]

@@ -60,7 +60,7 @@ def check_staging(db):
         exists = db.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", [table]).fetchall()
         return db.execute(f"SELECT {expression} FROM {table}").fetchone()[0] if exists else 0
 
-    staged = number("items_staging") + number("groups_staging")
+    staged = sum(number(f"{name}_staging") for name in ("items", "groups", "linked", "later"))
     received = "total(received)"
     if db.execute("SELECT 1 FROM pragma_table_info('_pawl_walks') WHERE name = 'pass'").fetchall():
         in_parts = """ifnull(body_state ->> '$."extracted.records"', 0)"""

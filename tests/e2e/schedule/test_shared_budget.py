@@ -83,3 +83,13 @@ def test_a_failed_table_leaves_its_share_to_the_others(pawl, serve):
     pawl.job({"b": api.chain("b", 30), "f": api.chain("f", 1)})
     pawl.run("--max-pages", 10, expect=77)
     assert api.take_names().count("b") == 10
+
+
+def test_a_budget_too_small_to_go_round_reaches_every_table_in_turn(pawl, serve):
+    api, names = Api(serve), "abcdefghijklmnopqrst"
+    pawl.job({name: api.chain(name, 9) for name in names})
+    for asked in (names[:12], names[12:] + names[:4]):
+        pawl.run("--max-pages", 12, expect=75)
+        assert api.take_names() == asked
+    entries = json.loads(pawl.cursor_file.read_text())["tables"]
+    assert [entries[name]["cursor"] for name in names] == [2] * 4 + [1] * 16
