@@ -113,6 +113,19 @@ def test_a_server_that_asks_for_a_wait_holds_up_no_other_origin(pawl, serve):
     assert "w: paused" in pawl.finish(process, expect=75).stderr
 
 
+def test_a_slow_promotion_causes_no_timeout_in_another_table(pawl, serve):
+    api = Api(serve, 0.02)
+    pawl.job({"a": api.chain("a", 1)})
+    pawl.run()
+    pawl.execute("""CREATE TRIGGER slow AFTER INSERT ON a BEGIN SELECT count(*) FROM
+        (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6e6)
+         SELECT i FROM n); END""")
+    pawl.job({"a": api.chain("a", 2), "b": api.chain("b", 8, retry={"attempts": 1}, timeout={
+        "read": "400ms", "request": "400ms"})}, concurrency=2)
+    pawl.run()
+    assert pawl.count("b") == 8 and not api.precedes("b", "a")
+
+
 def test_lines_and_counts_belong_to_their_tables(pawl, serve):
     api, failures = Api(serve, 0.005), iter([True, True])
     api.special["r"] = lambda r: Reply("", 503) if next(failures, False) else api.answer(r)
