@@ -145,7 +145,8 @@ static bool choose(const struct decoding *decoding, struct response *response, s
     return take_label(charset, bom, "as its byte order mark says") ||
            take_label(charset, type ? find_parameter(type, strlen(type), "charset") : NULL,
                       "as Content-Type says") ||
-           take_label(charset, label_by_document(decoding->format, body), "as it says itself") ||
+           take_label(charset, label_by_document(decoding_body_format(decoding), body),
+                      "as it says itself") ||
            take_label(charset, "UTF-8", "the default where none is declared");
 }
 

@@ -4,6 +4,7 @@
 #include "decode/format.h"
 #include "decode/markup.h"
 #include "decode/oddity.h"
+#include "decode/select/select.h"
 
 #include <strings.h>
 
@@ -16,7 +17,7 @@ static const struct decoder *const decoders[] = {
 
 const char *decoding_accept(const struct decoding *decoding)
 {
-    return decoders[decoding->format]->accept;
+    return decoders[decoding_body_format(decoding)]->accept;
 }
 
 bool decoding_is_often_paged(const struct decoding *decoding)
@@ -26,7 +27,7 @@ bool decoding_is_often_paged(const struct decoding *decoding)
 
 bool decoding_can_cut(const struct decoding *decoding)
 {
-    return decoders[decoding->format]->cut &&
+    return decoders[decoding->format]->cut && !decoding->needs_whole &&
            (decoding->format == FORMAT_XML || decoding->records->kind == SELECTOR_PATH);
 }
 
@@ -47,21 +48,34 @@ struct document *document_open(const struct decoding *decoding, struct response 
     return document_open_part(decoding, response, (struct part_place){0});
 }
 
-struct document *document_open_part(const struct decoding *decoding, struct response *response,
-                                    struct part_place part)
+struct document *document_new(const struct decoding *decoding, struct response *response)
 {
     struct document *document = memory_zeroed(sizeof(*document));
-    struct error *err = &document->failure;
 
     document->decoding = decoding;
     document->response = response;
-    document->part = part;
     document->whole = response_has_no_content(response);
+    return document;
+}
+
+void document_parse(struct document *document, enum format format)
+{
+    document->decoder = decoders[format];
+    document->opened =
+        !document->decoder->open || document->decoder->open(document, &document->failure);
+}
+
+void document_open_body(struct document *document)
+{
+    const struct decoding *decoding = document->decoding;
+    struct response *response = document->response;
+    struct part_place part = document->part;
+
     if (part.is_text)
         document->text = buffer_text(&response->body);
-    else if (document->whole ||
-             !charset_decode(decoding, response, &document->text, &part.replaced, err))
-        return document;
+    else if (document->whole || !charset_decode(decoding, response, &document->text, &part.replaced,
+                                                &document->failure))
+        return;
     if (part.replaced > 0)
         oddity_note(document, ODDITY_REPLACED_BYTES,
                     "bytes that are not valid in the body's encoding became U+FFFD, as "
@@ -71,8 +85,19 @@ struct document *document_open_part(const struct decoding *decoding, struct resp
     bool explains =
         response->status >= STATUS_FIRST_ERROR && text_starts(text_trim(document->text), "{");
 
-    document->decoder = decoders[explains ? FORMAT_JSON : decoding->format];
-    document->opened = !document->decoder->open || document->decoder->open(document, err);
+    document_parse(document, explains ? FORMAT_JSON : decoding->format);
+}
+
+struct document *document_open_part(const struct decoding *decoding, struct response *response,
+                                    struct part_place part)
+{
+    if (decoding->unwrap)
+        return unwrap_open(decoding, response, part);
+
+    struct document *document = document_new(decoding, response);
+
+    document->part = part;
+    document_open_body(document);
     return document;
 }
 
@@ -80,6 +105,7 @@ void document_free(struct document *document)
 {
     if (!document)
         return;
+    unwrap_free_layers(document);
     markup_free(document->markup);
     arena_done(&document->arena);
     free(document);
@@ -96,7 +122,7 @@ enum wholeness document_wholeness(const struct document *document)
 {
     if (document->whole || document->response->framed || !response_has_data(document->response))
         return BODY_WHOLE;
-    return decoders[document->decoding->format]->unclosed;
+    return decoders[decoding_body_format(document->decoding)]->unclosed;
 }
 
 const char *document_advice(struct text text, const char *otherwise)
@@ -112,39 +138,6 @@ const char *document_advice(struct text text, const char *otherwise)
                    "URL, the credentials and \"format\"";
     }
     return otherwise;
-}
-
-static const struct value *select_header(struct document *document, const struct selector *selector,
-                                         struct arena *arena)
-{
-    const char *header = response_header(document->response, selector->expression);
-
-    return header ? value_string(arena, text_of(header)) : NULL;
-}
-
-const struct value *document_select(struct document *document, const struct selector *selector)
-{
-    if (selector->kind == SELECTOR_HEADER)
-        return select_header(document, selector, &document->arena);
-    return document->opened ? document->decoder->select(document, selector) : NULL;
-}
-
-const struct value *document_pick(struct document *document, const char *source)
-{
-    struct error unused;
-    const struct selector *selector = selector_compile(&document->arena, source, &unused);
-
-    return selector ? document_select(document, selector) : NULL;
-}
-
-bool document_holds(struct document *document, const struct condition *condition)
-{
-    int status = document->response->status;
-
-    if (condition->statuses.count > 0 && !status_list_has(condition->statuses, status))
-        return false;
-    return condition_holds(condition, status,
-                           condition->path ? document_select(document, condition->path) : NULL);
 }
 
 static void record_output_done(struct record_output *output)
@@ -167,6 +160,7 @@ static struct record_output begin_output(struct document *document, record_visit
         .context = context,
         .wants_header = document->decoding->header_row,
         .names = document->decoding->fields,
+        .position = document->part.records_before,
     };
 }
 
@@ -277,80 +271,4 @@ const struct value *document_select_rows(struct document *document, const struct
     if (first.kind == STEP_INDEX)
         return picker.found->child;
     return picker.found->child || picker.seen == 0 ? picker.found : NULL;
-}
-
-/* A header row's names count in any letter case. */
-static const struct value *find_cell(const struct record *record, const struct selector *selector)
-{
-    if (!record->document->decoding->header_row || selector->step_count != 1 ||
-        selector->steps[0].kind != STEP_NAME)
-        return NULL;
-    VALUE_FOR_EACH(cell, record->fields) {
-        if (text_is_word(cell->name, selector->steps[0].name.data))
-            return cell;
-    }
-    return NULL;
-}
-
-static const struct value *start_of_path(const struct record *record, const struct selector *path)
-{
-    bool by_name = path->step_count > 0 && path->steps[0].kind == STEP_NAME;
-
-    return by_name ? record->fields : record->whole;
-}
-
-static const struct value *select_in_record(const struct record *record,
-                                            const struct selector *selector, struct arena *arena)
-{
-    const struct value *found = NULL;
-
-    if (selector->kind == SELECTOR_HEADER)
-        return select_header(record->document, selector, arena);
-    if (selector->kind == SELECTOR_PATH) {
-        found = selector_apply(selector, start_of_path(record, selector), arena);
-        found = found ? found : find_cell(record, selector);
-    }
-    return found || !record->node ? found : markup_select_in(record, selector, arena);
-}
-
-const struct value *record_select(const struct record *record, const struct selector *selector,
-                                  struct arena *arena)
-{
-    const struct value *found = select_in_record(record, selector, arena);
-
-    /* An empty element is null as a column, like an empty cell, but exists for a condition. */
-    if (record->node && found && value_is_blank(found))
-        return value_new(arena, VALUE_NULL);
-    return found;
-}
-
-static bool path_meets_null(const struct value *value, const struct selector *path,
-                            struct arena *arena)
-{
-    for (size_t i = 0; value && i < path->step_count; i++) {
-        const struct selector step = {.steps = &path->steps[i], .step_count = 1};
-
-        if (value->type == VALUE_NULL)
-            return true;
-        value = step.steps->kind == STEP_ALL ? NULL : selector_apply(&step, value, arena);
-    }
-    return false;
-}
-
-bool record_meets_null(const struct record *record, const struct selector *selector,
-                       struct arena *arena)
-{
-    const struct selector *path = selector->dotted ? selector->dotted : selector;
-
-    return selector->kind == SELECTOR_PATH &&
-           path_meets_null(start_of_path(record, path), path, arena) &&
-           !select_in_record(record, selector, arena);
-}
-
-bool record_holds(const struct record *record, const struct condition *condition,
-                  struct arena *arena)
-{
-    return condition_holds(condition, record->document->response->status,
-                           condition->path ? select_in_record(record, condition->path, arena)
-                                           : NULL);
 }

@@ -15,6 +15,11 @@ struct record {
     struct document *document;
     void *node;       /* its element, in XML and HTML */
     const char *flaw; /* if set, why this is not a usable record; then fields is empty */
+
+    /* For parent: and record:. */
+    int64_t position;                 /* in its list or file */
+    const struct path_node *location; /* in JSON */
+    const struct record *outer;       /* for a child table's, the record that it is in */
 };
 
 /* The Accept header that asks for the format. */
@@ -34,8 +39,8 @@ void document_free(struct document *document);
 DEFINE_AUTO(struct document, document_free)
 
 /* Whether the body decoded and parsed, as far as opening it shows; 204 and 205 pass. Fails with
- * PAWL_BAD_DATA, and quotes nothing of the body. It also fails from the moment that an XPath could
- * not be evaluated, so ask again before taking what a selector did not find for absent. */
+ * PAWL_BAD_DATA, and quotes nothing of the body. It also fails from the moment that a selector
+ * could not be evaluated, so ask again before taking what a selector did not find for absent. */
 MUST_USE bool document_check(const struct document *document, struct error *err);
 
 /* From now on, XML is read as it was into databases of format 1. See struct xml_reading. */
@@ -85,6 +90,13 @@ const struct value *record_select(const struct record *record, const struct sele
                                   struct arena *arena);
 bool record_holds(const struct record *record, const struct condition *condition,
                   struct arena *arena);
+
+/* If a selector has failed on this record's data, says why, in arena; else NULL. The failure is
+ * then the caller's to report, and no longer the document's. */
+const char *record_take_problem(const struct record *record, struct arena *arena);
+
+/* Keeps these out of what response:url gives in a record. Borrows them. */
+void document_hide_secrets(struct document *document, const struct secrets *secrets);
 
 /* Whether a path selects nothing because a value on its way is null, as $.owner.name does in
  * {"owner": null}. */

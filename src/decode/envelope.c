@@ -17,8 +17,6 @@ static bool reports_error(const struct value *member)
 /* Whether the path to the records starts with this member of the root. */
 static bool leads_to_records(const struct selector *records, const struct value *member)
 {
-    if (records->kind != SELECTOR_PATH)
-        return false;
     if (records->step_count == 0 || records->steps[0].kind == STEP_ALL)
         return true;
     return (records->steps[0].kind == STEP_NAME &&
@@ -41,7 +39,7 @@ const struct value *document_error_member(struct document *document)
 
     for (const struct value *member; (member = json_next(&members, &document->arena, 0));) {
         if (reports_error(member) &&
-            !(is_json && leads_to_records(document->decoding->records, member)))
+            !(is_json && leads_to_records(selector_outline(document->decoding->records), member)))
             return member;
     }
     return NULL;
@@ -51,7 +49,7 @@ const struct value *document_graphql_errors(struct document *document, bool sent
 {
     /* Where the reply is itself the record, "errors" may be one of its fields. */
     if (document->decoding->format != FORMAT_JSON || !response_has_data(document->response) ||
-        (document->decoding->records->step_count == 0 && !sent_query))
+        (selector_is_whole(document->decoding->records) && !sent_query))
         return NULL;
 
     const struct value *errors = document_pick(document, "errors");

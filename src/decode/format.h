@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "decode/document.h"
 #include "decode/oddity.h"
+#include "expr/path/path.h"
 
 /* Up to this size, building all records at once saves a second pass. Past it, they are built one
  * at a time, since values take several times the room of their text. */
@@ -25,6 +26,13 @@ struct document {
     struct markup *markup;    /* XML's and HTML's */
     struct arena arena;
     const char *oddities[ODDITY_COUNT];
+
+    /* For the files of select/. */
+    struct document **layers; /* with "unwrap": the outermost first, and this one among them */
+    size_t layer_count;
+    struct shared_result *shared_results;
+    const struct secrets *secrets;
+    bool failed_in_record; /* failure is only about the record that is being visited */
 };
 
 /* Where a decoder sends the records of one pass over a document. */
@@ -38,6 +46,11 @@ struct record_output {
     struct names names;       /* of a row's cells */
     struct arena names_arena; /* holds names from a header */
     struct arena scratch;     /* cleared after each record */
+
+    /* For the next record. */
+    int64_t position;
+    const struct path_node *location;
+    const struct record *outer;
 };
 
 struct decoder {
@@ -53,6 +66,12 @@ struct decoder {
 };
 
 extern const struct decoder json_decoder, jsonl_decoder, csv_decoder, xml_decoder, html_decoder;
+
+/* The stages of opening a document: with no text; its text parsed; or the response's body decoded
+ * and parsed. */
+struct document *document_new(const struct decoding *decoding, struct response *response);
+void document_parse(struct document *document, enum format format);
+void document_open_body(struct document *document);
 
 /* Sends one record: an object as it is, a row under the output's names, and all else as "value". */
 MUST_USE bool record_output_send(struct record_output *output, const struct value *value,

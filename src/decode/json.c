@@ -3,21 +3,19 @@
 #include "decode/format.h"
 #include "decode/stream/json_cut.h"
 
-/* The steps from first up to the next wildcard. */
-static struct selector plain_steps(const struct selector *path, size_t first)
+static size_t steps_before_wildcard(const struct selector *path)
 {
-    struct selector run = {.kind = SELECTOR_PATH, .source = path->source, .steps = path->steps};
+    size_t count = 0;
 
-    if (first > 0)
-        run.steps += first;
-    while (first + run.step_count < path->step_count && run.steps[run.step_count].kind != STEP_ALL)
-        run.step_count++;
-    return run;
+    while (count < path->step_count && path->steps[count].kind != STEP_ALL)
+        count++;
+    return count;
 }
 
 const struct value *json_parse_for(const struct selector *records, struct text text,
                                    struct arena *arena, struct json_fault *fault)
 {
+    records = selector_outline(records);
     if (records->dotted)
         records = records->dotted;
 
@@ -26,64 +24,8 @@ const struct value *json_parse_for(const struct selector *records, struct text t
     size_t levels = count + (ends_in_record ? 1 : 2);
 
     if (text.length > SMALL_TEXT)
-        levels = plain_steps(records, 0).step_count;
+        levels = steps_before_wildcard(records);
     return json_try_parse(arena, text, (int)MIN(levels, JSON_WHOLE), fault);
-}
-
-static bool send_matches(struct record_output *output, const struct value *value,
-                         const struct selector *path, size_t first, struct error *err);
-
-/* Each child is a record, unless the path has steps left from first on. */
-static bool send_children(struct record_output *output, const struct value *container,
-                          const struct selector *path, size_t first, struct error *err)
-{
-    AUTO(arena_done) struct arena arena = {0};
-    struct json_children children = json_children(container);
-    bool last = first >= path->step_count;
-    const struct value *child = json_next(&children, &arena, 1);
-
-    output->matched |= last || !child;
-    output->met_list |= last;
-    for (; child; child = json_next(&children, &arena, 1)) {
-        if (!(last ? record_output_send(output, child, err)
-                   : send_matches(output, child, path, first, err)))
-            return false;
-        arena_clear(&arena);
-    }
-    return true;
-}
-
-static bool send_matches(struct record_output *output, const struct value *value,
-                         const struct selector *path, size_t first, struct error *err)
-{
-    AUTO(arena_done) struct arena arena = {0};
-    const struct decoding *decoding = output->document->decoding;
-    struct selector run = plain_steps(path, first);
-    const struct value *found = selector_apply(&run, value, &arena);
-    size_t next = first + run.step_count;
-
-    output->met_null |= value_is(found, VALUE_NULL);
-    if (next < path->step_count)
-        return !value_is_container(found) || send_children(output, found, path, next + 1, err);
-
-    /* $.groups[*].items is many lists of records, but with "fields" it is one list of rows. */
-    bool is_row = path->plural && (decoding->header_row || decoding->fields.count > 0);
-
-    if (value_is(found, VALUE_ARRAY) && !is_row)
-        return send_children(output, found, path, next, err);
-    output->matched |= found != NULL;
-    return !found || found->type == VALUE_NULL || record_output_send(output, found, err);
-}
-
-bool json_send_records(struct record_output *output, const struct value *root, struct error *err)
-{
-    const struct selector *path = output->document->decoding->records;
-
-    if (path->kind != SELECTOR_PATH)
-        return true;
-    if (!send_matches(output, root, path, 0, err))
-        return false;
-    return output->matched || !path->dotted || send_matches(output, root, path->dotted, 0, err);
 }
 
 static bool open_json(struct document *document, struct error *err)

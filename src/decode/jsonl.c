@@ -19,7 +19,7 @@ static struct text take_line(struct text *rest)
 static const struct value *parse_line(const struct selector *records, struct text line,
                                       struct arena *arena, struct json_fault *fault)
 {
-    if (records->step_count == 0 && line.data[0] == '{')
+    if (selector_is_whole(records) && line.data[0] == '{')
         return json_try_parse(arena, line, 1, fault);
     return json_parse_for(records, line, arena, fault);
 }
@@ -30,7 +30,7 @@ static bool send_line(struct record_output *output, const struct value *line, st
     const struct decoding *decoding = output->document->decoding;
     const struct condition *empty = decoding->empty;
 
-    if (decoding->records->step_count == 0 && (output->wants_header || output->names.count > 0))
+    if (selector_is_whole(decoding->records) && (output->wants_header || output->names.count > 0))
         return record_output_send(output, line, err);
     output->matched = false;
     if (!json_send_records(output, line, err))

@@ -1,6 +1,7 @@
 #include "decode/nested.h"
 
 #include "decode/markup.h"
+#include "decode/select/select.h"
 
 static void output_done(struct record_output *output)
 {
@@ -43,6 +44,7 @@ bool nested_records(const struct record *parent, const struct decoding *decoding
         .visit = visit,
         .context = context,
         .names = decoding->fields,
+        .outer = parent,
     };
     const struct selector *path = decoding->records;
     bool sent = true;
@@ -50,8 +52,10 @@ bool nested_records(const struct record *parent, const struct decoding *decoding
     if (parent->node) {
         sent = markup_send_in(&output, parent, path, err);
     } else {
-        const struct value *found = record_select(parent, path, &arena);
-        bool many_lists = path->plural && path->steps[path->step_count - 1].kind != STEP_ALL;
+        const struct value *found =
+            select_as_list(path, record_select(parent, path, &arena), &arena);
+        const struct selector *way = selector_outline(path);
+        bool many_lists = path->plural && way->steps[way->step_count - 1].kind != STEP_ALL;
 
         output.matched = found != NULL;
         if (found)

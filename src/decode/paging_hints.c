@@ -271,7 +271,8 @@ const struct paging_hint *paging_hints_find(struct document *document, const str
                                             struct arena *arena)
 {
     const struct paging_hint *first = NULL;
-    struct search search = {table->decoding.records, TEXT(""), .arena = arena, .end = &first};
+    struct search search = {selector_outline(table->decoding.records), TEXT(""), .arena = arena,
+                            .end = &first};
     const struct decoder *decoder = document->opened ? document->decoder : NULL;
 
     search_headers(&search, document->response);

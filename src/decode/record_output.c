@@ -7,6 +7,9 @@ bool record_output_send_record(struct record_output *output, struct record recor
                                struct error *err)
 {
     record.document = output->document;
+    record.position = output->position++;
+    record.location = output->location;
+    record.outer = output->outer;
 
     bool visited = output->visit(output->context, &record, err);
 

@@ -95,7 +95,8 @@ static bool contains(const struct value *picked, const struct value *operand)
 
 static bool gave_matches(const struct selector *path, const struct value *picked)
 {
-    return value_is(picked, VALUE_ARRAY) && path && (path->plural || path->kind == SELECTOR_XPATH);
+    return value_is(picked, VALUE_ARRAY) && path &&
+           (path->plural || selector_core(path)->kind == SELECTOR_XPATH);
 }
 
 /* Of several matches, one that is equal will do. */

@@ -2,90 +2,25 @@
 
 #include "base/header.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "expr/css.h"
+#include "expr/path/path.h"
 
 #include <ctype.h>
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 #include <strings.h>
 
+enum { MAX_PREFIXES = 32 };
+
 DEFINE_AUTO(xmlXPathContext, xmlXPathFreeContext)
 DEFINE_AUTO(xmlXPathCompExpr, xmlXPathFreeCompExpr)
 
-static bool take(const char **at, const char *prefix)
+bool selector_take(const char **at, const char *prefix)
 {
     bool found = strncasecmp(*at, prefix, strlen(prefix)) == 0;
 
     *at += found ? strlen(prefix) : 0;
     return found;
-}
-
-static bool read_quoted(struct arena *arena, const char **at, struct step *step)
-{
-    AUTO(buffer_done) struct buffer name = {0};
-    char quote = *(*at)++;
-
-    for (; **at && **at != quote; (*at)++) {
-        *at += **at == '\\' && (*at)[1];
-        buffer_add_char(&name, **at);
-    }
-    *step = (struct step){STEP_NAME, arena_copy(arena, buffer_text(&name)), 0};
-    return **at && *(*at)++ == quote;
-}
-
-static bool read_bracketed(struct arena *arena, const char **at, struct step *step)
-{
-    *at += strspn(*at, " ");
-    if (**at == '\'' || **at == '"') {
-        if (!read_quoted(arena, at, step))
-            return false;
-    } else if (take(at, "*")) {
-        step->kind = STEP_ALL;
-    } else {
-        struct text digits = {*at, strspn(*at, "-0123456789")};
-
-        step->kind = STEP_INDEX;
-        if (!number_integer(digits, &step->index))
-            return false;
-        *at += digits.length;
-    }
-    *at += strspn(*at, " ");
-    return take(at, "]");
-}
-
-static bool read_step(struct arena *arena, const char **at, struct step *step)
-{
-    step->name = TEXT("");
-    if (take(at, "[") || take(at, ".["))
-        return read_bracketed(arena, at, step);
-    if (!take(at, "."))
-        return false;
-
-    struct text name = {*at, strcspn(*at, ".[]")};
-
-    *at += name.length;
-    step->kind = text_is(name, "*") ? STEP_ALL : STEP_NAME;
-    step->name = arena_copy(arena, name);
-    return name.length > 0;
-}
-
-/* Reads the steps that follow the $. */
-static bool read_path(struct arena *arena, const char *at, struct selector *path, struct error *err)
-{
-    struct step *steps = ARENA_NEW(arena, struct step, strlen(at) / 2 + 1);
-
-    for (path->steps = steps; *at; path->step_count++) {
-        const char *start = at;
-
-        if (!read_step(arena, &at, &steps[path->step_count]))
-            return error_set(err, PAWL_BAD_CONFIG,
-                             "cannot read the path \"%s\" at \"%s\"; a step is .name, ['name'], "
-                             "[0], [-1], [*] or .* (there are no filters, slices or ..)",
-                             path->source, start);
-        path->plural |= steps[path->step_count].kind == STEP_ALL;
-    }
-    return true;
 }
 
 /* A name with dots falls back to a path. Otherwise a job with meta.next, where $.meta.next is
@@ -94,13 +29,12 @@ static void read_bare_name(struct arena *arena, struct selector *selector)
 {
     struct step *step = ARENA_NEW(arena, struct step, 1);
     struct selector *dotted = ARENA_NEW(arena, struct selector, 1);
-    struct error ignored;
 
     step->name = text_of(selector->source);
     selector->steps = step;
     selector->step_count = 1;
     dotted->source = selector->source;
-    if (read_path(arena, arena_printf(arena, ".%s", selector->source), dotted, &ignored) &&
+    if (path_read_loosely(arena, arena_printf(arena, ".%s", selector->source), dotted) &&
         dotted->step_count > 1)
         selector->dotted = dotted;
 }
@@ -139,25 +73,120 @@ static bool read_css(struct arena *arena, const char *css, struct selector *sele
            error_set(err, PAWL_BAD_CONFIG, "\"%s\" holds a character that no page can", css);
 }
 
-static bool read_selector(struct arena *arena, struct selector *selector, struct error *err)
+static bool read_sql(struct arena *arena, const char *source, struct selector *selector,
+                     struct error *err)
+{
+    selector->kind = SELECTOR_SQL;
+    selector->sql = sql_compile(arena, text_of(source), err);
+    if (!selector->sql)
+        return false;
+
+    struct sql_names names = sql_parameters(selector->sql);
+    struct selector *fields = ARENA_NEW(arena, struct selector, names.count);
+
+    selector->fields = fields;
+    selector->field_count = names.count;
+    for (size_t i = 0; i < names.count; i++) {
+        fields[i].source = names.names[i];
+        read_bare_name(arena, &fields[i]);
+    }
+    return sql_secrets(selector->sql).count == 0 ||
+           error_set(err, PAWL_BAD_CONFIG,
+                     "secret() cannot stand in a selector, since what that gives is saved");
+}
+
+static bool read_selector(struct arena *arena, struct selector *selector, int depth,
+                          struct error *err);
+
+static bool read_inner(struct arena *arena, const char *source, struct selector *selector,
+                       int depth, struct error *err)
+{
+    struct selector *inner = ARENA_NEW(arena, struct selector, 1);
+
+    if (depth >= MAX_PREFIXES)
+        return error_set(err, PAWL_BAD_CONFIG, "a selector is limited to %d prefixes",
+                         MAX_PREFIXES);
+    inner->source = source + strspn(source, " ");
+    if (!read_selector(arena, inner, depth + 1, err))
+        return false;
+    selector->inner = inner;
+    selector->plural = inner->plural;
+    return selector->kind == SELECTOR_PARENT || !selector_needs_record(inner) ||
+           error_set(err, PAWL_BAD_CONFIG,
+                     "response: leaves the record, so \"%s\" cannot follow it", inner->source);
+}
+
+static bool read_word(struct selector *selector)
+{
+    static const struct {
+        const char *word;
+        enum selector_kind kind;
+    } words[] = {
+        {"response:url", SELECTOR_URL},
+        {"response:text", SELECTOR_TEXT},
+        {"record:name", SELECTOR_NAME},
+        {"record:position", SELECTOR_POSITION},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(selector->source, words[i].word) == 0) {
+            selector->kind = words[i].kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Other names that start with $, such as $id, are fields. */
+static bool looks_like_path(const char *source)
+{
+    const char *after = source + 1 + strspn(source + 1, " \t\r\n");
+
+    return !source[1] || *after == '.' || *after == '[';
+}
+
+static bool read_selector(struct arena *arena, struct selector *selector, int depth,
+                          struct error *err)
 {
     const char *at = selector->source;
 
-    if (take(&at, "css:"))
+    if (read_word(selector))
+        return true;
+    if (selector_take(&at, "record:"))
+        return error_set(err, PAWL_BAD_CONFIG,
+                         "there are record:name and record:position; a field of this name is "
+                         "$['%s']",
+                         selector->source);
+    if (selector_take(&at, "sql:"))
+        return read_sql(arena, at, selector, err);
+    if (selector_take(&at, "parent:")) {
+        selector->kind = SELECTOR_PARENT;
+        return read_inner(arena, at, selector, depth, err);
+    }
+    if (selector_take(&at, "response:")) {
+        selector->kind = SELECTOR_RESPONSE;
+        return read_inner(arena, at, selector, depth, err);
+    }
+    if (selector_take(&at, "css:"))
         return read_css(arena, at, selector, err);
-    if (take(&at, "xpath:")) {
+    if (selector_take(&at, "xpath:")) {
         selector->kind = SELECTOR_XPATH;
         selector->expression = at;
         return is_xpath(at) || error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not valid XPath 1.0", at);
     }
-    if (take(&at, "header:")) {
+    if (selector_take(&at, "header:")) {
         selector->kind = SELECTOR_HEADER;
         selector->expression = arena_copy(arena, text_trim(text_of(at))).data;
         return header_name_is_valid(text_of(selector->expression)) ||
                error_set(err, PAWL_BAD_CONFIG, "\"%s\" is not a header's name", at);
     }
-    if (at[0] == '$' && strchr(".[", at[1]))
-        return read_path(arena, at + 1, selector, err);
+    /* With a space after its $, what is no path is a field, such as "$ [USD]". */
+    if (at[0] == '$' && looks_like_path(at)) {
+        if (path_read(arena, selector, err))
+            return true;
+        if (strchr(".[", at[1]))
+            return false;
+    }
     if (!at[0])
         return error_set(err, PAWL_BAD_CONFIG, "a selector cannot be empty; \"$\" is the whole");
     read_bare_name(arena, selector);
@@ -169,7 +198,33 @@ const struct selector *selector_compile(struct arena *arena, const char *source,
     struct selector *selector = ARENA_NEW(arena, struct selector, 1);
 
     selector->source = arena_copy(arena, text_of(source)).data;
-    return read_selector(arena, selector, err) ? selector : NULL;
+    return read_selector(arena, selector, 0, err) ? selector : NULL;
+}
+
+bool selector_needs_record(const struct selector *selector)
+{
+    return selector->kind == SELECTOR_PARENT || selector->kind == SELECTOR_NAME ||
+           selector->kind == SELECTOR_POSITION;
+}
+
+const struct selector *selector_core(const struct selector *selector)
+{
+    while (selector->inner)
+        selector = selector->inner;
+    return selector;
+}
+
+const struct selector *selector_outline(const struct selector *selector)
+{
+    static const struct step unknown = {STEP_NAME, {"", 0}, 0};
+    static const struct selector somewhere = {SELECTOR_PATH, "$['']", &unknown, .step_count = 1};
+
+    selector = selector_core(selector);
+    if (selector->kind == SELECTOR_PATH)
+        return selector;
+    if (selector->field_count > 0)
+        return &selector->fields[0];
+    return selector->outline ? selector->outline : &somewhere;
 }
 
 const char *selector_extend(struct arena *arena, const char *path, struct text name)
@@ -183,7 +238,10 @@ const char *selector_extend(struct arena *arena, const char *path, struct text n
         plain &= isalnum(c) || c == '_' || c == '-' || c > 127;
         if (c == '\'' || c == '\\')
             buffer_add_char(&quoted, '\\');
-        buffer_add_char(&quoted, (char)c);
+        if (c < ' ')
+            buffer_printf(&quoted, "\\u%04x", c);
+        else
+            buffer_add_char(&quoted, (char)c);
     }
     return arena_printf(arena, plain ? "%s.%s" : "%s['%s']", path, buffer_string(&quoted));
 }

@@ -3,8 +3,21 @@
 
 #include "base/error.h"
 #include "base/value.h"
+#include "expr/sql/expression.h"
 
-enum selector_kind { SELECTOR_PATH, SELECTOR_HEADER, SELECTOR_XPATH };
+enum selector_kind {
+    SELECTOR_PATH, /* a simple path, or a bare name. No other kind has steps */
+    SELECTOR_HEADER,
+    SELECTOR_XPATH,
+    SELECTOR_QUERY,    /* any other JSONPath */
+    SELECTOR_SQL,      /* sql: */
+    SELECTOR_PARENT,   /* parent: */
+    SELECTOR_RESPONSE, /* response: */
+    SELECTOR_URL,      /* response:url */
+    SELECTOR_TEXT,     /* response:text */
+    SELECTOR_NAME,     /* record:name */
+    SELECTOR_POSITION, /* record:position */
+};
 
 struct step {
     enum { STEP_NAME, STEP_INDEX, STEP_ALL } kind;
@@ -17,20 +30,54 @@ struct selector {
     const char *source;       /* as written, for messages */
     const struct step *steps; /* a path's: none for "$", one for a bare name */
     size_t step_count;
-    bool plural;            /* a path with STEP_ALL, which gives an array however many match */
-    const char *expression; /* the header's name, or the XPath (css: is translated to one) */
+    bool plural;                   /* it gives an array however many match, as a wildcard does */
+    const char *expression;        /* the header's name, or the XPath (css: is translated to one) */
     const struct selector *dotted; /* for a bare a.b: $.a.b, tried where no member has that name */
+    const struct selector *inner;  /* what follows parent: or response: */
+    const struct query *query;
+    const struct selector *outline; /* a query's; see selector_outline */
+    const struct sql_expression *sql;
+    const struct selector *fields; /* a bare name for each of the expression's parameters */
+    size_t field_count;
 };
 
 /* NULL on failure: PAWL_BAD_CONFIG. */
 MUST_USE const struct selector *selector_compile(struct arena *arena, const char *source,
                                                  struct error *err);
 
+/* Whether it means nothing outside a record. */
+bool selector_needs_record(const struct selector *selector);
+
+/* Whether it picks from a record's own fields, and so gives nothing for a record of another kind.
+ */
+static inline bool selector_reads_fields(const struct selector *selector)
+{
+    return selector->kind == SELECTOR_PATH || selector->kind == SELECTOR_QUERY ||
+           selector->kind == SELECTOR_XPATH;
+}
+
+/* Whether it is "$". */
+static inline bool selector_is_whole(const struct selector *selector)
+{
+    return selector->kind == SELECTOR_PATH && selector->step_count == 0;
+}
+
+/* What is left without each parent: and response: before it. */
+const struct selector *selector_core(const struct selector *selector);
+
+/* A simple path that leads about where the selector does, such as $.a[*] for $.a[?@.b]. It tells
+ * which part of a response holds the records, and which is around them. */
+const struct selector *selector_outline(const struct selector *selector);
+
+/* Moves *at past prefix if that comes next, in any letter case. */
+bool selector_take(const char **at, const char *prefix);
+
 /* The source of the path that leads on from path to a member of that name. */
 const char *selector_extend(struct arena *arena, const char *path, struct text name);
 
-/* Applies a path to root, whose containers may be folded. NULL if nothing matches, which a plural
- * path gives as [] only where its wildcard met an empty container. The result may be folded. */
+/* Applies a simple path to root, whose containers may be folded. NULL if nothing matches, which a
+ * plural path gives as [] only where its wildcard met an empty container. The result may be folded.
+ */
 const struct value *selector_apply(const struct selector *path, const struct value *root,
                                    struct arena *arena);
 

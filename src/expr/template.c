@@ -23,7 +23,6 @@ static const struct kind {
 
 struct compiler {
     struct arena *arena;
-    struct template *template;
     const struct reference **last_reference;
     struct error *err;
 };
@@ -57,7 +56,7 @@ static const struct kind *find_kind(const char *word, const char *written, struc
     else
         error_format(err, PAWL_BAD_CONFIG,
                      "unknown placeholder %s; there are cursor, since, now, each, each.NAME, "
-                     "env.NAME, secret.NAME and token; " LITERAL_HINT,
+                     "env.NAME, secret.NAME, token and sql: EXPR; " LITERAL_HINT,
                      written);
     return NULL;
 }
@@ -101,30 +100,44 @@ static bool read_format(const struct kind *kind, const char *format, struct refe
            error_set(err, PAWL_BAD_CONFIG, "%s: the format is too long", reference->written);
 }
 
+static bool read_plain(struct arena *arena, struct text word, struct reference *reference,
+                       struct error *err)
+{
+    const char *format = split_off(arena, &word, '|');
+
+    reference->name = split_off(arena, &word, '.');
+
+    const struct kind *kind =
+        find_kind(arena_copy(arena, text_trim(word)).data, reference->written, err);
+
+    if (!kind || !check_name(kind, reference, err) ||
+        (format && !read_format(kind, format, reference, err)))
+        return false;
+    reference->uses = reference->kind = kind->flag;
+    return true;
+}
+
 /* written is the placeholder with its braces. */
 static const struct reference *read_reference(struct compiler *compiler, struct text written,
                                               const struct value *string)
 {
     struct arena *arena = compiler->arena;
     struct reference *reference = ARENA_NEW(arena, struct reference, 1);
-    struct text word = {written.data + 2, written.length - 4};
-    const char *format = split_off(arena, &word, '|');
+    struct reference *last = reference;
+    struct text unclosed = {written.data, written.length - 2};
+    struct text sql = template_sql_start(unclosed);
 
-    reference->name = split_off(arena, &word, '.');
     reference->written = arena_copy(arena, written).data;
     reference->alone = written.length == string->text.length;
     reference->string = string;
-
-    const struct kind *kind =
-        find_kind(arena_copy(arena, text_trim(word)).data, reference->written, compiler->err);
-
-    if (!kind || !check_name(kind, reference, compiler->err) ||
-        (format && !read_format(kind, format, reference, compiler->err)))
+    if (sql.data)
+        last = template_sql_read(arena, sql, reference, compiler->err);
+    else if (!read_plain(arena, text_after(unclosed, 2), reference, compiler->err))
         return NULL;
-    reference->kind = kind->flag;
-    compiler->template->uses |= kind->flag;
+    if (!last)
+        return NULL;
     *compiler->last_reference = reference;
-    compiler->last_reference = &reference->next;
+    compiler->last_reference = &last->next;
     return reference;
 }
 
@@ -150,8 +163,14 @@ static bool read_part(struct compiler *compiler, const struct value *string, str
     }
 
     bool quoted = text_starts(*rest, "{{'");
-    const char *close = quoted ? find(text_after(*rest, 3), "'}}") : find(*rest, "}}");
+    struct text sql = template_sql_start(*rest);
+    const char *close = quoted     ? find(text_after(*rest, 3), "'}}")
+                        : sql.data ? template_sql_end(sql)
+                                   : find(*rest, "}}");
 
+    if (!close && sql.data)
+        return error_set(compiler->err, PAWL_BAD_CONFIG,
+                         "a {{sql: has no }} outside its quotes and comments");
     if (!close)
         return error_set(compiler->err, PAWL_BAD_CONFIG, "a {{ has no }}; " LITERAL_HINT);
 
@@ -175,6 +194,7 @@ static bool compile_string(struct compiler *compiler, struct node *node)
         node->part_count++;
         if (!read_part(compiler, node->source, &rest, *link))
             return false;
+        node->uses |= (*link)->reference ? (*link)->reference->uses : 0;
     }
     return true;
 }
@@ -199,6 +219,7 @@ static struct node *compile_node(struct compiler *compiler, const struct value *
         if (!*link)
             return NULL;
         node->constant &= (*link)->constant;
+        node->uses |= (*link)->uses;
         link = &(*link)->next;
     }
     return node;
@@ -208,7 +229,7 @@ const struct template *template_compile(struct arena *arena, const struct value 
                                         struct error *err)
 {
     struct template *template = ARENA_NEW(arena, struct template, 1);
-    struct compiler compiler = {arena, template, &template->references, err};
+    struct compiler compiler = {arena, &template->references, err};
 
     template->root = compile_node(&compiler, source);
     return template->root ? template : NULL;
@@ -216,7 +237,34 @@ const struct template *template_compile(struct arena *arena, const struct value 
 
 unsigned template_uses(const struct template *template)
 {
-    return template ? template->uses : 0;
+    return template ? template->root->uses : 0;
+}
+
+unsigned template_member_uses(const struct template *template, const char *name)
+{
+    for (const struct node *member = template ? template->root->child : NULL; member;
+         member = member->next) {
+        if (text_is(member->source->name, name))
+            return member->uses;
+    }
+    return 0;
+}
+
+unsigned template_origin_uses(const struct template *url)
+{
+    AUTO(buffer_done) struct buffer outline = {0};
+    unsigned uses = 0;
+
+    for (const struct part *part = url->root->parts; part; part = part->next) {
+        const char *start = buffer_string(&outline);
+        const char *host = start + strcspn(start, ":/?#");
+
+        if (strpbrk(strncmp(host, "://", 3) == 0 ? host + 3 : start, "/?#"))
+            break;
+        uses |= part->reference ? part->reference->uses : 0;
+        buffer_add(&outline, part->reference ? TEXT("x") : part->literal);
+    }
+    return uses;
 }
 
 const struct reference *template_references(const struct template *template)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/value.h"
+#include "expr/sql/expression.h"
 #include "secret/secrets.h"
 
 struct template;
@@ -16,6 +17,8 @@ enum placeholder {
     PLACEHOLDER_ENV = 1 << 4,
     PLACEHOLDER_SECRET = 1 << 5,
     PLACEHOLDER_TOKEN = 1 << 6,
+    PLACEHOLDER_VAR = 1 << 7,
+    PLACEHOLDER_SQL = 1 << 8, /* never among what a template uses, which is what its SQL does */
 };
 
 /* What the placeholders stand for; NULL is unset. No value is folded. */
@@ -28,6 +31,7 @@ struct bindings {
     bool batched;              /* so each.NAME is the array of their NAMEs */
     bool joins_batch;          /* a batch is comma-joined even where it stands alone */
     const struct value *token;
+    const struct value *var; /* an object of the saved variables */
     struct secrets *secrets;
 
     /* May be NULL. If filling fails because the item lacks a value, this gets the placeholder: an
@@ -42,7 +46,14 @@ MUST_USE const struct template *template_compile(struct arena *arena, const stru
 /* The placeholders that it holds anywhere, as flags; 0 for NULL. */
 unsigned template_uses(const struct template *template);
 
-/* One placeholder, where it stands. */
+/* The same for one member of a template that is an object. */
+unsigned template_member_uses(const struct template *template, const char *name);
+
+/* The same for the part of a URL that decides its origin. */
+unsigned template_origin_uses(const struct template *url);
+
+/* One placeholder, where it stands. {{sql: ...}} is followed by an implied one for each parameter,
+ * secret and environment variable in it. */
 struct reference {
     enum placeholder kind;
     const char *written;        /* with its braces, for messages */
@@ -51,6 +62,9 @@ struct reference {
     bool keeps_slashes;         /* |path */
     bool alone;                 /* it is all of its string */
     const struct value *string; /* the string that holds it */
+    const struct sql_expression *sql;
+    unsigned uses; /* its kind, or for SQL those that it implies */
+    bool implied;
     const struct reference *next;
 };
 
@@ -74,3 +88,7 @@ MUST_USE bool template_fill(const struct template *template, const struct bindin
  * is an item that leaves a segment or the whole URL blank. */
 MUST_USE bool template_fill_url(const struct template *template, const struct bindings *bindings,
                                 struct buffer *url, struct error *err);
+
+/* Lets bindings' secrets know what the template's SQL makes of them, without the cursor. A saved
+ * link or cursor may hold such a value, and cannot be unsealed before. */
+void template_derive_secrets(const struct template *template, const struct bindings *bindings);

@@ -17,7 +17,7 @@ struct filler {
 /* Call it before failing for want of the placeholder's value. */
 static void note_lack(const struct filler *filler, const struct reference *reference)
 {
-    if (reference->kind == PLACEHOLDER_EACH && filler->bindings->lacking)
+    if ((reference->uses & PLACEHOLDER_EACH) && filler->bindings->lacking)
         *filler->bindings->lacking = reference;
 }
 
@@ -147,6 +147,29 @@ static bool format_time(const struct filler *filler, const struct reference *ref
     return true;
 }
 
+static bool look_up(const struct filler *filler, const struct reference *reference,
+                    const struct value **value);
+
+/* SQL's null is a placeholder that is unset. */
+static bool compute(const struct filler *filler, const struct sql_expression *sql,
+                    const struct value **value)
+{
+    struct sql_names names = sql_parameters(sql);
+    const struct value **values = ARENA_NEW(filler->arena, const struct value *, names.count);
+
+    for (size_t i = 0; i < names.count; i++) {
+        const struct reference parameter = {.kind = template_sql_parameter(names.names[i])};
+
+        if (!look_up(filler, &parameter, &values[i]))
+            return false;
+    }
+    if (!sql_evaluate(sql, (struct sql_arguments){values, false, filler->bindings->secrets},
+                      filler->arena, value, filler->err))
+        return false;
+    *value = value_is(*value, VALUE_NULL) ? NULL : *value;
+    return true;
+}
+
 /* *value is NULL while the placeholder is unset. */
 static bool look_up(const struct filler *filler, const struct reference *reference,
                     const struct value **value)
@@ -164,6 +187,11 @@ static bool look_up(const struct filler *filler, const struct reference *referen
         return true;
     case PLACEHOLDER_CURSOR:
         *value = bindings->cursor;
+        break;
+    case PLACEHOLDER_SQL:
+        return compute(filler, reference->sql, value);
+    case PLACEHOLDER_VAR:
+        *value = bindings->var;
         break;
     case PLACEHOLDER_TOKEN:
         *value = bindings->token;
@@ -186,7 +214,7 @@ static bool look_up_needed(const struct filler *filler, const struct reference *
         return true;
     note_lack(filler, reference);
     return error_set(filler->err, PAWL_BAD_DATA, "%s is %s, so the text around it cannot be filled",
-                     reference->written, *value ? "null" : "not set");
+                     reference->written, *value || reference->sql ? "null" : "not set");
 }
 
 static struct text join(struct arena *arena, const struct text *pieces, size_t count,
@@ -277,6 +305,18 @@ bool template_fill(const struct template *template, const struct bindings *bindi
     return !template || fill(&filler, template->root, filled);
 }
 
+void template_derive_secrets(const struct template *template, const struct bindings *bindings)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct error ignored; /* filling the template reports it */
+    const struct value *value = NULL;
+
+    for (const struct reference *each = template_references(template); each; each = each->next) {
+        if (each->sql && (each->uses & PLACEHOLDER_SECRET) && !(each->uses & PLACEHOLDER_CURSOR))
+            compute(&(struct filler){bindings, &arena, &ignored}, each->sql, &value);
+    }
+}
+
 static void add_escaped(struct buffer *url, struct text text, bool keep_slashes)
 {
     for (const char *slash; keep_slashes && (slash = memchr(text.data, '/', text.length));) {
@@ -329,7 +369,7 @@ static bool check_segments(const struct filler *filler, const char *url, struct 
     for (; span.end <= path_end && at <= span.end; at += strcspn(url + at, "/?#") + 1) {
         struct text segment = {url + at, strcspn(url + at, "/?#")};
         bool is_empty = segment.length == 0 && span.start == span.end &&
-                        span.reference->kind == PLACEHOLDER_EACH;
+                        (span.reference->uses & PLACEHOLDER_EACH);
 
         if (is_empty)
             note_lack(filler, span.reference);
@@ -346,7 +386,7 @@ static bool check_segments(const struct filler *filler, const char *url, struct 
 static bool check_not_blank(const struct filler *filler, const struct reference *reference,
                             struct text url)
 {
-    if (!reference || !reference->alone || reference->kind != PLACEHOLDER_EACH ||
+    if (!reference || !reference->alone || !(reference->uses & PLACEHOLDER_EACH) ||
         text_trim(url).length > 0)
         return true;
     note_lack(filler, reference);

@@ -1,5 +1,6 @@
 #include "job/digest.h"
 
+#include "expr/sql/tokens.h"
 #include "expr/template.h"
 
 #include <stdlib.h>
@@ -32,6 +33,56 @@ uint64_t digest_literal(const struct value *value)
     return digest;
 }
 
+/* Takes the "('NAME')" of a call off rest, and gives NAME; its data is NULL if that is not next. */
+static struct text take_name(struct text *rest)
+{
+    struct text after = *rest;
+    bool opens = text_is(sql_take_token(&after).text, "(");
+    struct sql_token name = sql_take_token(&after);
+
+    if (!opens || name.kind != SQL_STRING || !text_is(sql_take_token(&after).text, ")"))
+        return (struct text){0};
+    *rest = after;
+    return (struct text){name.text.data + 1, name.text.length - 2};
+}
+
+/* Without its layout, or the names of its secrets. */
+static uint64_t digest_sql(uint64_t digest, struct text rest)
+{
+    for (struct sql_token token; (token = sql_take_token(&rest)).kind != SQL_END;) {
+        digest = text_hash(token.text, digest);
+        if (text_is_word(token.text, "secret"))
+            take_name(&rest);
+    }
+    return digest;
+}
+
+bool digest_is_one_secret(const struct reference *reference)
+{
+    if (!reference->sql)
+        return reference->kind & (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN);
+    return digest_sql(0, text_of(sql_source(reference->sql))) == digest_sql(0, TEXT("secret"));
+}
+
+uint64_t digest_variables(const struct value *value)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    struct text rest = text_contains(value->text, TEXT("{{")) ? TEXT("") : value->text;
+    uint64_t digest = 0;
+
+    VALUE_FOR_EACH(child, value)
+        digest += digest_variables(child);
+    for (struct sql_token token; (token = sql_take_token(&rest)).kind != SQL_END;) {
+        /* In "sql:env('A')" the colon and the word make one token. */
+        bool is_call = text_is_word(token.text, "env") || text_is_word(token.text, ":env");
+        struct text name = is_call ? take_name(&rest) : (struct text){0};
+
+        if (name.data)
+            digest += digest_member(name, digest_string(0, getenv(arena_copy(&arena, name).data)));
+    }
+    return digest;
+}
+
 uint64_t digest_template_text(struct text text, const struct digest_ignores *ignores)
 {
     AUTO(arena_done) struct arena arena = {0};
@@ -43,12 +94,19 @@ uint64_t digest_template_text(struct text text, const struct digest_ignores *ign
     uint64_t digest = 0;
 
     for (const struct reference *each = template_references(template); each; each = each->next) {
+        if (each->implied && each->kind == PLACEHOLDER_ENV)
+            digest = digest_string(digest, getenv(each->name));
+        if (each->implied)
+            continue;
+
         const char *at = strstr(rest, each->written);
 
         if (!at)
             break;
         digest = text_hash((struct text){rest, (size_t)(at - rest)}, digest);
-        if (!(each->kind & left_out))
+        if (each->sql)
+            digest = digest_sql(digest, text_of(sql_source(each->sql)));
+        else if (!(each->kind & left_out))
             digest = digest_string(digest, each->written);
         if (each->kind == PLACEHOLDER_ENV)
             digest = digest_string(digest, getenv(each->name));

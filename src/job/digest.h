@@ -30,3 +30,11 @@ uint64_t digest_template(const struct value *value, const struct digest_ignores 
 
 /* The same for one string. */
 uint64_t digest_template_text(struct text text, const struct digest_ignores *ignores);
+
+/* Whether the placeholder gives just a declared secret. */
+struct reference;
+bool digest_is_one_secret(const struct reference *reference);
+
+/* Of the values of the environment variables that env() names in selectors and in columns' SQL,
+ * anywhere in value. 0 if there are none. */
+uint64_t digest_variables(const struct value *value);

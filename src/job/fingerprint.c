@@ -14,7 +14,7 @@ static bool is_one_secret(struct text name, struct text scalar)
         template_references(template_compile(&arena, value_string(&arena, scalar), &ignored));
 
     (void)name;
-    return first && first->alone && (first->kind & (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN));
+    return first && first->alone && digest_is_one_secret(first);
 }
 
 static uint64_t digest_names(const struct value *names)
@@ -75,10 +75,10 @@ static uint64_t digest_value(struct arena *arena, const struct setting *setting,
     case TAKES_INTEGER:
         return text_hash(value->text, 0);
     case TAKES_NAMES:
-        return digest_names(value);
+        return digest_names(value) + digest_variables(value);
     case TAKES_TEMPLATE:
     case TAKES_TEXT_TEMPLATE:
-        return digest_template(value, &secrets);
+        return digest_template(value, &secrets) + digest_variables(value);
     case TAKES_PAIRS:
     case TAKES_HEADERS:
         return digest_template(setting_without_nulls(arena, value), &secrets);
@@ -89,7 +89,7 @@ static uint64_t digest_value(struct arena *arena, const struct setting *setting,
     case TAKES_NAMED_OBJECTS:
         return digest_objects(arena, setting, value);
     default:
-        return digest_literal(value);
+        return digest_literal(value) + digest_variables(value);
     }
 }
 

@@ -2,6 +2,7 @@
  * merged into each table. A pointer is NULL where a setting is not given. Times are seconds. */
 #pragma once
 
+#include "expr/regex.h"
 #include "expr/selector.h"
 #include "expr/template.h"
 
@@ -96,7 +97,9 @@ struct decoding {
     const struct selector *records; /* never NULL */
     const struct condition *empty;
     struct names fields;
-    bool header_row; /* "fields": "header", which is the default for CSV */
+    bool header_row;             /* "fields": "header", which is the default for CSV */
+    bool needs_whole;            /* a selector looks at more than a part of a large body has */
+    const struct unwrap *unwrap; /* if set, format is that of the layer with the records */
 };
 
 enum column_type {
@@ -124,6 +127,24 @@ struct conversion {
     char decimal; /* 0 if not given */
     bool required;
 };
+
+/* A response has layers: its body, and then the text that each step takes out of those before. */
+struct unwrap {
+    struct decoding body;
+    const struct unwrap_step *steps;
+    size_t step_count, records_layer;
+};
+
+struct unwrap_step {
+    const struct selector *from; /* NULL for the whole text of the layer before */
+    const struct regex *regex;
+    struct decoding decoding;
+};
+
+static inline enum format decoding_body_format(const struct decoding *decoding)
+{
+    return decoding->unwrap ? decoding->unwrap->body.format : decoding->format;
+}
 
 /* Has a selector or a template, or in a child table neither if pawl fills it. */
 struct column {

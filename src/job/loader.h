@@ -15,6 +15,8 @@ struct loader {
     const struct value *own;    /* the table's object, as written */
     const struct value *merged; /* own, merged with the top of the file */
     const struct table *table;
+    struct table
+        *collected; /* the table that makes the requests: table, or the one it is part of */
 
     struct error *err;
 };
@@ -74,6 +76,9 @@ reader read_nothing;
 reader read_flag, read_string, read_names, read_file_name, read_duration, read_time_limit;
 reader read_selector, read_record_selector, read_condition;
 reader read_template, read_text_template, read_pairs;
+
+/* Notes the environment variables of an expression that stands outside a template. */
+void note_variables(struct loader *loader, const struct sql_expression *sql);
 
 /* The members of a condition. */
 extern const struct setting condition_settings[];

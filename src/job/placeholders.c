@@ -43,6 +43,14 @@ static void add_name(struct arena *arena, struct names *names, struct text name)
     *names = (struct names){longer, names->count + 1};
 }
 
+void note_variables(struct loader *loader, const struct sql_expression *sql)
+{
+    struct sql_names names = sql_variables(sql);
+
+    for (size_t i = 0; loader->collected && i < names.count; i++)
+        add_name(loader->arena, &loader->collected->variables, text_of(names.names[i]));
+}
+
 /* What the table lacks for the placeholder to mean anything; NULL if nothing. */
 static const char *lacking(const struct table *table, const struct reference *reference)
 {
@@ -93,13 +101,19 @@ static bool check_members(const struct checker *checker, const struct reference 
 {
     AUTO(arena_done) struct arena arena = {0};
     struct loader *loader = checker->loader;
-    const struct template *alone = template_compile(
-        loader->arena, value_string(loader->arena, text_of(reference->written)), loader->err);
 
     if (checker->for_each->source == EACH_WINDOWS && reference->name &&
         strcmp(reference->name, "from") != 0 && strcmp(reference->name, "to") != 0)
         return loader_fail(loader, reference->string,
                            "%s: a window has {{each.from}} and {{each.to}}", reference->written);
+
+    /* In SQL a missing member is null, which the expression may well allow for. */
+    if (reference->implied)
+        return true;
+
+    const struct template *alone = template_compile(
+        loader->arena, value_string(loader->arena, text_of(reference->written)), loader->err);
+
     VALUE_FOR_EACH(item, checker->for_each->values) {
         const struct value *filled = NULL;
 
@@ -134,6 +148,8 @@ static bool check_reference(const struct checker *checker, const struct referenc
     struct loader *loader = checker->loader;
     const char *lack = lacking(checker->table, reference);
 
+    if (reference->kind == PLACEHOLDER_SQL)
+        return true;
     if (!(scope->allowed & reference->kind))
         return loader_fail(loader, reference->string, "%s cannot stand in %s%s", reference->written,
                            scope->name,
@@ -143,7 +159,7 @@ static bool check_reference(const struct checker *checker, const struct referenc
 
     const char *setting = unstarted(checker->table, reference);
 
-    if (setting && (scope->needed || !reference->alone))
+    if (setting && !reference->implied && (scope->needed || !reference->alone))
         return loader_fail(loader, reference->string,
                            "%s is unset at first, and cannot be left out here; give \"%s\" a "
                            "\"start\", or make it the whole value of a parameter",

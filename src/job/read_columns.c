@@ -211,7 +211,9 @@ static const char *name_after(struct arena *arena, const struct selector *select
     AUTO(buffer_done) struct buffer name = {0};
 
     if (selector->kind != SELECTOR_PATH)
-        add_words(&name, strchr(selector->source, ':') + 1);
+        add_words(&name, selector->kind == SELECTOR_HEADER || selector->kind == SELECTOR_XPATH
+                             ? strchr(selector->source, ':') + 1
+                             : selector->source);
     for (size_t i = 0; i < selector->step_count; i++) {
         const struct step *step = &selector->steps[i];
 
@@ -284,7 +286,8 @@ static bool read_key_column(struct loader *loader, const struct value *value,
     if (!read_record_selector(loader, value, &column->selector))
         return false;
     if (column->selector->plural)
-        return loader_fail(loader, value, "a key is one value, so its path cannot have a *");
+        return loader_fail(loader, value,
+                           "a key is one value, so its path cannot have a *, filter, slice or ..");
     column->name = field_name(&table->decoding.fields, column->selector);
     if (column->name)
         ((struct step *)column->selector->steps)[0] = (struct step){.name = text_of(column->name)};

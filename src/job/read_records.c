@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "job/sections.h"
 
-static const char *const formats[] = {"json", "jsonl", "csv", "xml", "html", NULL};
+const char *const format_words[] = {"json", "jsonl", "csv", "xml", "html", NULL};
 
 static bool read_delimiter(struct loader *loader, const struct value *value, void *field)
 {
@@ -92,13 +92,15 @@ const struct setting child_settings[] = {
 /* The order matters: selectors are checked against "format", and "key" can name one of "fields" or
  * "columns". */
 const struct setting record_settings[] = {
-    {"format", TAKES_WORD, DEFINES_DATA, TABLE(decoding.format), .words = formats,
+    {"format", TAKES_WORD, DEFINES_DATA, TABLE(decoding.format), .words = format_words,
      .default_value = "json"},
     {"encoding", TAKES_STRING, DEFINES_DATA, TABLE(decoding.encoding)},
     {"encoding_errors", TAKES_WORD, DEFINES_NOTHING, TABLE(decoding.encoding_errors),
      WORDS("fail", "replace"), .default_value = "fail"},
     {"member", TAKES_STRING, DEFINES_DATA, TABLE(decoding.member)},
     {"delimiter", TAKES_OTHER, DEFINES_DATA, TABLE(decoding.delimiter), .read = read_delimiter},
+    {"unwrap", TAKES_OBJECT_LIST, DEFINES_DATA, TABLE(decoding), .read = read_unwrap,
+     .members = unwrap_settings},
     {"records", TAKES_SELECTOR, DEFINES_DATA, TABLE(decoding.records), .default_value = "$",
      DEFAULT_CASES({"format", "xml", NULL}, {"format", "html", NULL})},
     {"empty", TAKES_CONDITION, DEFINES_DATA, TABLE(decoding.empty), .read = read_empty,
@@ -127,7 +129,7 @@ static bool check_fit_to_format(struct loader *loader, enum format format)
 
         if (value && !(limited[i].formats & FLAG(format)) && !text_is(value->text, "$"))
             return loader_fail(loader, value, "does not apply to \"format\": \"%s\"; %s",
-                               formats[format],
+                               format_words[format],
                                loader_inherits(loader, value) ? "set it to null in that table"
                                                               : "remove it, or change the format");
     }
@@ -143,9 +145,9 @@ static bool check_decoding(struct loader *loader, const struct decoding *decodin
     if (decoding->format >= FORMAT_XML && (!records || decoding->records->kind != SELECTOR_XPATH))
         return loader_fail(loader, records ? records : loader->own,
                            "%s needs \"records\" to select elements, as in \"%s\"",
-                           formats[decoding->format],
+                           format_words[decoding->format],
                            decoding->format == FORMAT_XML ? "xpath://item" : "css:div.item");
-    if (records && decoding->records->kind == SELECTOR_HEADER)
+    if (records && selector_core(decoding->records)->kind == SELECTOR_HEADER)
         return loader_fail(loader, records, "records are in the body, not in a header");
     return true;
 }

@@ -146,8 +146,8 @@ static bool read_login_selector(struct loader *loader, const struct value *value
 
     formatless.table = NULL;
     return read_selector(&formatless, value, field) &&
-           ((*(const struct selector **)field)->kind != SELECTOR_XPATH ||
-            loader_fail(loader, value, "must be a JSON path or header:NAME"));
+           (selector_core(*(const struct selector **)field)->kind != SELECTOR_XPATH ||
+            loader_fail(loader, value, "must be a JSON path, header:NAME, response: or sql:"));
 }
 
 static bool read_token(struct loader *loader, const struct value *value, void *field)

@@ -294,7 +294,7 @@ bool finish_transport(struct loader *loader, const struct table *table)
     if (transport->key_file && !transport->cert_file)
         return loader_fail(loader, setting_given(loader->merged, "tls"),
                            "\"key_file\" needs its \"cert_file\"");
-    if (transport->render && table->decoding.format != FORMAT_HTML)
+    if (transport->render && decoding_body_format(&table->decoding) != FORMAT_HTML)
         return loader_fail(loader, render, "needs \"format\": \"html\"");
     if (transport->render &&
         (strcmp(table->request.method, "GET") != 0 || table->request.body || table->request.form))

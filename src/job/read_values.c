@@ -189,40 +189,6 @@ static bool read_headers(struct loader *loader, const struct value *value, void 
     return true;
 }
 
-bool read_record_selector(struct loader *loader, const struct value *value, void *field)
-{
-    const char *source = NULL;
-
-    if (!read_string(loader, value, &source))
-        return false;
-    if (strstr(source, "{{"))
-        return loader_fail(loader, value,
-                           "must be a selector, which holds no placeholder; a template can stand "
-                           "by itself in \"columns\", and \"key\" can name that column");
-
-    const struct selector *selector = selector_compile(loader->arena, source, loader->err);
-
-    if (!selector)
-        return loader_locate(loader, value);
-    if (selector->kind == SELECTOR_XPATH && loader->table &&
-        loader->table->decoding.format < FORMAT_XML)
-        return loader_fail(loader, value, "xpath: and css: need \"format\": \"html\" or \"xml\"");
-    *(const struct selector **)field = selector;
-    return true;
-}
-
-bool read_selector(struct loader *loader, const struct value *value, void *field)
-{
-    if (!read_record_selector(loader, value, field))
-        return false;
-    if ((*(const struct selector **)field)->kind == SELECTOR_PATH && loader->table &&
-        loader->table->decoding.format == FORMAT_HTML)
-        return loader_fail(loader, value,
-                           "in HTML a selector starts with css: or xpath:, as in \"css:%s\"",
-                           value->text.data[0] == '$' ? "a.next::attr(href)" : value->text.data);
-    return true;
-}
-
 /* Each test stands at the index of its enum condition_test. read_any_condition reads them all,
  * since null is a value that a test can ask for. */
 const struct setting condition_settings[] = {

@@ -42,6 +42,17 @@ reader read_drop, read_flatten; /* struct field_paths */
 /* Adds the list that records selects to what the table drops, if a plain path leads to it. */
 void drop_list(struct arena *arena, struct table *table, const struct selector *records);
 
+MUST_USE bool finish_selectors(struct loader *loader, const struct table *table);
+
+/* The words of enum format. */
+extern const char *const format_words[];
+
+/* Takes the decoding as its field. finish_unwrap then makes that describe the layer with the
+ * records. */
+reader read_unwrap;
+extern const struct setting unwrap_settings[];
+void finish_unwrap(struct loader *loader, struct decoding *decoding);
+
 /* Both take the whole table as their field. */
 reader read_columns, read_key;
 extern const struct setting column_settings[];

@@ -81,7 +81,7 @@ static const struct value *merge(struct arena *arena, const struct value *own,
 bool read_table(struct loader *loader, const struct value *own, struct table *table)
 {
     loader->own = own;
-    loader->table = table;
+    loader->table = loader->collected = table;
     if (!check_names(loader, own, table_settings))
         return false;
     loader->merged = merge(loader->arena, own, loader->root);
@@ -89,10 +89,12 @@ bool read_table(struct loader *loader, const struct value *own, struct table *ta
         return false;
     table->name = own->name.data;
     table->source = own;
+    finish_unwrap(loader, &table->decoding);
     if (!finish_request(loader, loader->merged, &table->request) ||
         !finish_records(loader, table) || !finish_children(loader, table) ||
         !finish_transport(loader, table) || !finish_placeholders(loader, table) ||
-        !finish_paging(loader, table) || !finish_rounds(loader, table))
+        !finish_paging(loader, table) || !finish_selectors(loader, table) ||
+        !finish_rounds(loader, table))
         return false;
     fingerprint_table(loader->merged, table);
     return true;

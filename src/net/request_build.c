@@ -7,7 +7,8 @@
 #include "net/query.h"
 #include "secret/conceal.h"
 
-#define FROM_DATA (PLACEHOLDER_CURSOR | PLACEHOLDER_SINCE | PLACEHOLDER_NOW | PLACEHOLDER_EACH)
+#define FROM_DATA \
+    (PLACEHOLDER_CURSOR | PLACEHOLDER_SINCE | PLACEHOLDER_NOW | PLACEHOLDER_EACH | PLACEHOLDER_VAR)
 #define CREDENTIALS (PLACEHOLDER_SECRET | PLACEHOLDER_TOKEN)
 
 struct builder {
@@ -20,37 +21,21 @@ struct builder {
     struct error *err;
 };
 
-/* The placeholders in a part of a template's source. */
-static unsigned uses_of(const struct value *source, struct arena *arena)
-{
-    struct error ignored;
-
-    return source ? template_uses(template_compile(arena, source, &ignored)) : 0;
-}
-
 /* Whether no value from a server or a table can change where the url leads. */
-static bool fixes_origin(const struct template *url, struct arena *arena)
+static bool fixes_origin(const struct template *url)
 {
-    const char *source = template_source(url)->text.data;
-    const char *host = strstr(source, "://");
-    const char *end = source;
-
-    if (host && host == source + strcspn(source, ":/?#"))
-        end = host + 3;
-    end += strcspn(end, "/?#");
-
-    /* Only a placeholder with a time format can hold the / ? or # at which head ends, and a time
-     * comes from data. */
-    struct value *head = value_string(arena, (struct text){source, (size_t)(end - source)});
-    const char *opened = strrchr(head->text.data, '{');
-
-    return (!opened || strchr(opened, '}')) && !(uses_of(head, arena) & FROM_DATA);
+    return !(template_origin_uses(url) & FROM_DATA);
 }
 
 static bool unseal_text(const struct builder *builder, struct text sealed, struct text *plain)
 {
     AUTO(buffer_done) struct buffer text = {0};
+    const struct request_spec *spec = builder->spec;
+    const struct template *parts[] = {spec->url, spec->params, spec->headers, spec->body,
+                                      spec->form};
 
+    for (size_t i = 0; i < COUNT_OF(parts) && text_contains(sealed, TEXT("{{")); i++)
+        template_derive_secrets(parts[i], &builder->bindings);
     if (!secrets_unseal(builder->bindings.secrets, sealed, &text, builder->err))
         return false;
     *plain = arena_copy(builder->arena, buffer_text(&text));
@@ -131,7 +116,7 @@ static bool build_first(const struct builder *builder, struct query *query)
 
     if (!url)
         return refuse_url(builder, buffer_string(&filled), template_uses(spec->url) & FROM_DATA);
-    if (!builder->site->has_url && fixes_origin(spec->url, builder->arena))
+    if (!builder->site->has_url && fixes_origin(spec->url))
         site_add_url(builder->site, url, builder->is_tables);
     *query = query_parse(builder->arena, url);
 
@@ -156,7 +141,8 @@ static bool is_kept(const void *context, const struct pair *pair)
         if (strcmp(keep->names[i], pair->name) == 0)
             return true;
     }
-    return (param ? uses_of(param, builder->arena) : template_uses(builder->spec->url)) &
+    return (param ? template_member_uses(builder->spec->params, pair->name)
+                  : template_uses(builder->spec->url)) &
            PLACEHOLDER_CURSOR;
 }
 
@@ -195,7 +181,7 @@ static bool build_link(const struct builder *builder, const char **url)
 {
     const struct request_spec *spec = builder->spec;
     bool has_keys = (template_uses(spec->url) | template_uses(spec->params)) & CREDENTIALS;
-    bool may_teach = !builder->site->has_url && fixes_origin(spec->url, builder->arena);
+    bool may_teach = !builder->site->has_url && fixes_origin(spec->url);
     bool url_is_cursor =
         (template_uses(spec->url) & PLACEHOLDER_CURSOR) && !builder->bindings.cursor;
     struct query first = {.arena = builder->arena};

@@ -156,6 +156,8 @@ bool extract_records(struct page_request *page, const struct walk_state *walk,
     if (!pipeline_init(&extractor.pipeline, page, err))
         return false;
 
+    document_hide_secrets(page->document, page->bindings.secrets);
+
     bool read = document_records(page->document, take_record, &extractor, err);
 
     for (const char *oddity; (oddity = oddity_next(page->document, &page->run->oddities_said));)

@@ -192,6 +192,19 @@ static void apply_where(struct pipeline *pipeline, const struct record *record,
         row->rejected = NULL;
 }
 
+/* A selector that failed on the record makes it a bad one, and explains a missing key. */
+static void note_selector_problem(struct pipeline *pipeline, const struct record *record,
+                                  struct page_record *row, const struct column **missing)
+{
+    const char *problem = record_take_problem(record, &pipeline->arena);
+
+    if (!problem || row->deleted)
+        return;
+    row->rejected = problem;
+    row->left_out = row->needs_row = false;
+    *missing = NULL;
+}
+
 bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct piped_row *piped,
                    struct error *err)
 {
@@ -226,8 +239,11 @@ bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct 
             missing ? arena_printf(&pipeline->arena, "no value for the key \"%s\"", missing->name)
                     : flaw;
     }
-    if (table->where && !record->flaw && !row->deleted)
+    note_selector_problem(pipeline, record, row, &missing);
+    if (table->where && !record->flaw && !row->deleted) {
         apply_where(pipeline, record, row);
+        note_selector_problem(pipeline, record, row, &missing);
+    }
     if (row->rejected && !table->reject_bad_records)
         return refuse(pipeline, record, row->rejected, missing, err);
     if (!row->rejected && table->child_count > 0 && !lists_take(pipeline, sent, row, err))

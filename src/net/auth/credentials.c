@@ -68,7 +68,8 @@ static const char *with_variables(const struct template *url, struct arena *aren
     const char *text = url ? template_source(url)->text.data : "";
 
     for (const struct reference *each = template_references(url); each; each = each->next) {
-        const char *value = each->kind == PLACEHOLDER_ENV ? getenv(each->name) : NULL;
+        const char *value =
+            each->kind == PLACEHOLDER_ENV && !each->implied ? getenv(each->name) : NULL;
         const char *at = value ? strstr(text, each->written) : NULL;
 
         if (at)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/url.h"
+#include "expr/pick.h"
 #include "net/auth/token_file.h"
 #include "net/throttle/wait_hints.h"
 #include "secret/conceal.h"
@@ -131,16 +132,17 @@ static struct text scalar_text(const struct value *value)
     return usable ? text_trim(value->text) : TEXT("");
 }
 
-static struct text select_text(struct token_request *token_request, const struct selector *selector,
-                               const struct value *reply, struct response *response)
+static bool select_text(struct token_request *token_request, const struct selector *selector,
+                        const struct value *reply, struct response *response, struct text *text,
+                        struct error *err)
 {
-    if (selector && selector->kind == SELECTOR_HEADER) {
-        const char *value = response_header(response, selector->expression);
+    const struct value *picked = NULL;
 
-        return text_of(value ? value : "");
-    }
-    return scalar_text(selector && reply ? selector_apply(selector, reply, &token_request->arena)
-                                         : NULL);
+    if (selector &&
+        !pick_in_response(selector, response, reply, &token_request->arena, &picked, err))
+        return false;
+    *text = scalar_text(picked);
+    return true;
 }
 
 static bool save_refresh_token(struct token_request *token_request, struct error *err)
@@ -178,8 +180,9 @@ bool token_request_read(struct token_request *token_request, struct response *re
     const char *wanted = "access_token";
 
     if (auth->type == AUTH_LOGIN) {
-        token = select_text(token_request, auth->login_token, reply, response);
-        expiry = select_text(token_request, auth->login_expires_in, reply, response);
+        if (!select_text(token_request, auth->login_token, reply, response, &token, err) ||
+            !select_text(token_request, auth->login_expires_in, reply, response, &expiry, err))
+            return false;
         wanted = auth->login_token ? auth->login_token->source : NULL;
     } else if (!keep_refresh_token(token_request, scalar_text(value_member(reply, "refresh_token")),
                                    err)) {

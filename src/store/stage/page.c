@@ -58,7 +58,7 @@ static bool comes_from_record(const struct destination *destination, size_t fiel
     const struct selector *selector =
         destination->table->columns[field - fields->first_column].selector;
 
-    return selector && selector->kind != SELECTOR_HEADER;
+    return selector && selector_reads_fields(selector);
 }
 
 static bool read_sample(struct store_round *round, struct error *err)

@@ -37,6 +37,7 @@ VALUES = {
     "columns.zone": ["+01:00", "+02:00"],
     "paginate.type": ["link", "none"],
     "rate": ["1/s", "2/s"],
+    "unwrap": [{"from": "a"}, [{"from": "a"}, {"from": "b"}]],
     "retry.errors": ["dns", "reset"],
 }
 
@@ -71,6 +72,7 @@ COMPANY = {
     "render": HTML,
     "rules": {"rules": {"when": {"path": "busy"}, "then": "retry"}},
     "tls": {"tls": {"cert_file": "cert.pem"}},
+    "unwrap": {"unwrap": {"from": "d"}},
     "where": {"where": {"path": "open"}},
 }
 

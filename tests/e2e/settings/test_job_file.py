@@ -39,7 +39,7 @@ MISTAKES = [
     ({"headers": {"A": "b", "a": "c"}}, "headers.a", "twice"),
     ({"auth": {"type": "bearer"}}, "auth", 'needs "token"'),
     ({"auth": {"type": "basic", "token": "t"}}, "auth.token", '"bearer" or "login"'),
-    ({"records": "$..items"}, "records", "no filters"),
+    ({"records": "$.items[?]"}, "records", "a filter such as"),
     ({"records": "css:li"}, "records", '"format"'),
     ({"format": "html"}, "", 'needs "records"'),
     ({"format": "xml", "records": "$.item"}, "records", "xpath:"),

@@ -52,9 +52,23 @@ START_TEST(picks_from_a_large_folded_array)
     assert_json(selector_apply(selector_compile(&arena, "$[5000]", &err), root, &arena), "absent");
 }
 
-static const char *const wrong[] = {"",        "$.",         "$..a",     "$[",
-                                    "$['a",    "$['a\\",     "$[1:2]",   "$[?(@.a)]",
-                                    "header:", "header:A B", "xpath:a[", "css:"};
+static const char *const wrong[] = {"",
+                                    "$.",
+                                    "$..-",
+                                    "$[",
+                                    "$['a",
+                                    "$['a\\",
+                                    "$[1:a]",
+                                    "$[?(@.a]",
+                                    "sql:",
+                                    "sql: secret('A')",
+                                    "parent:",
+                                    "record:size",
+                                    "response:parent:a",
+                                    "header:",
+                                    "header:A B",
+                                    "xpath:a[",
+                                    "css:"};
 
 START_TEST(refuses_a_wrong_selector)
 {

@@ -1,6 +1,6 @@
-/* Following a compiled path through values. */
+/* Following a simple path through values. */
 #include "base/json.h"
-#include "expr/selector.h"
+#include "expr/path/path.h"
 
 /* To save memory, a search in a folded container of this many bytes keeps only the child it finds.
  */
@@ -12,7 +12,7 @@ struct matches {
     struct arena *arena;
 };
 
-static int64_t count_children(const struct value *container)
+int64_t path_count_children(const struct value *container)
 {
     AUTO(arena_done) struct arena scratch = {0};
     struct json_children children = json_children(container);
@@ -49,8 +49,8 @@ static const struct value *find_child(const struct value *container, const struc
     return large ? json_next(&before_found, arena, 0) : found;
 }
 
-static const struct value *take_step(const struct value *value, const struct step *step,
-                                     struct arena *arena)
+static inline const struct value *take_step(const struct value *value, const struct step *step,
+                                            struct arena *arena)
 {
     if (!value || value->type != (step->kind == STEP_NAME ? VALUE_OBJECT : VALUE_ARRAY))
         return NULL;
@@ -66,9 +66,15 @@ static const struct value *take_step(const struct value *value, const struct ste
     if (step->kind == STEP_NAME || step->index == -1)
         return find_child(value, step, -1, arena);
 
-    int64_t position = step->index < 0 ? count_children(value) + step->index : step->index;
+    int64_t position = step->index < 0 ? path_count_children(value) + step->index : step->index;
 
     return position < 0 ? NULL : find_child(value, step, position, arena);
+}
+
+const struct value *path_step(const struct value *value, const struct step *step,
+                              struct arena *arena)
+{
+    return take_step(value, step, arena);
 }
 
 static void gather(const struct value *value, const struct step *step, const struct step *end,
@@ -104,4 +110,23 @@ const struct value *selector_apply(const struct selector *path, const struct val
     for (size_t i = 0; i < path->step_count; i++)
         value = take_step(value, &path->steps[i], arena);
     return value || !path->dotted ? value : selector_apply(path->dotted, root, arena);
+}
+
+const struct path_node *path_holder(const struct path_node *node)
+{
+    const struct path_node *outer = node->parent;
+
+    /* An object that serves as the list is passed over, unless it is one of a list itself. */
+    if (outer && node->index >= 0 && outer->index < 0)
+        outer = outer->parent;
+    while (outer && outer->value->type != VALUE_OBJECT)
+        outer = outer->parent;
+    return outer;
+}
+
+int64_t path_position(const struct path_node *node)
+{
+    while (node->parent && node->index < 0)
+        node = node->parent;
+    return node->index;
 }
