@@ -13,6 +13,7 @@ sources += files(
   'promote/claims.c',
   'promote/promote.c',
   'promote/readings.c',
+  'promote/reread.c',
   'promote/retype.c',
   'promote/table_schema.c',
   'promote/unmatched.c',

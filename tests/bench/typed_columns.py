@@ -33,9 +33,9 @@ def compare(options, corpus, contenders, check):
 
 
 def show(name, times, most):
-    print(f"| {name} | {times[0]:.2f} s | {times[1]:.2f} s | {times[0] / times[1]:.2f}x | {most}x |",
-          flush=True)
-    return times[0] <= times[1] * most
+    ours, other = times
+    print(f"| {name} | {ours:.2f} s | {other:.2f} s | {ours / other:.2f}x | {most}x |", flush=True)
+    return ours <= other * most
 
 
 def main():

@@ -34,7 +34,17 @@ static unsigned weigh_number(struct text text)
 
     return (by_point ? 0 : NOT_DECIMAL_POINT) | (by_comma ? 0 : NOT_DECIMAL_COMMA) |
            (differ ? SAW_TWO_READINGS : 0) |
-           ((by_point && point.has_unit) || (by_comma && comma.has_unit) ? SAW_UNIT : 0);
+           ((by_point && point.has_unit) || (by_comma && comma.has_unit) ? SAW_OBSTACLE : 0);
+}
+
+/* In 03/01/27 any of the three numbers may be the year. */
+static bool has_short_year(struct text text)
+{
+    const char *space = memchr(text.data, ' ', text.length);
+    struct text date = {text.data, space ? (size_t)(space - text.data) : text.length};
+    struct written_time time;
+
+    return calendar_read_as(date, "%d/%m/%y", &time) || calendar_read_as(date, "%m/%d/%y", &time);
 }
 
 static unsigned weigh_date(struct text text)
@@ -44,6 +54,8 @@ static unsigned weigh_date(struct text text)
     bool by_day = calendar_read(text, ORDER_DAY_FIRST, &day);
     bool by_month = calendar_read(text, ORDER_MONTH_FIRST, &month);
 
+    if (!by_day && !by_month && has_short_year(text))
+        return SAW_OBSTACLE;
     return (by_day ? 0 : NOT_DAY_FIRST) | (by_month ? 0 : NOT_MONTH_FIRST) | SAW_DATE_TO_REWRITE |
            (by_day && by_month && day.local != month.local ? SAW_TWO_READINGS : 0);
 }
@@ -60,7 +72,7 @@ unsigned reading_weigh(unsigned evidence, struct text text, bool is_cell)
                (tells_more ? weigh_number(text) : 0);
     }
     if (!is_cell)
-        return evidence | SAW_VALUE | ONLY_TEXT;
+        return evidence | (text_trim(text).length == 0 ? SAW_MARKER : SAW_VALUE | ONLY_TEXT);
     if (starts_like_iso_date(text))
         return evidence | SAW_VALUE | NOT_NUMBER;
     if (numeral_is_marker(text))
@@ -90,7 +102,7 @@ enum reading reading_choose(unsigned evidence, enum obstacle *obstacle)
     *obstacle = OBSTACLE_NONE;
     if (!(evidence & SAW_VALUE))
         return READING_UNDECIDED;
-    if ((evidence & marks) != marks && (evidence & SAW_UNIT)) {
+    if ((evidence & marks) != marks && (evidence & SAW_OBSTACLE)) {
         *obstacle = OBSTACLE_UNIT;
         return READING_TEXT;
     }
@@ -98,7 +110,8 @@ enum reading reading_choose(unsigned evidence, enum obstacle *obstacle)
         reading = choose_among(evidence, NOT_DECIMAL_POINT, NOT_DECIMAL_COMMA, READING_NUMBER);
         *obstacle = reading == READING_TEXT ? OBSTACLE_DECIMAL : OBSTACLE_NONE;
     } else if ((evidence & NOT_DATE) != NOT_DATE) {
-        reading = choose_among(evidence, NOT_DAY_FIRST, NOT_MONTH_FIRST, READING_DATE);
+        if (!(evidence & SAW_OBSTACLE))
+            reading = choose_among(evidence, NOT_DAY_FIRST, NOT_MONTH_FIRST, READING_DATE);
         *obstacle = reading == READING_TEXT ? OBSTACLE_ORDER : OBSTACLE_NONE;
     }
     return reading;

@@ -23,7 +23,7 @@ extern const char *const READING_WORDS[];
 enum evidence {
     SAW_VALUE = 1 << 0, /* other than a marker */
     SAW_MARKER = 1 << 1,
-    SAW_UNIT = 1 << 2,
+    SAW_OBSTACLE = 1 << 2,     /* a number with a unit, or a year of two digits */
     SAW_TWO_READINGS = 1 << 3, /* a value that depends on the decimal mark, or the date's order */
     SAW_DATE_TO_REWRITE = 1 << 4,
 

@@ -1,28 +1,11 @@
 /* Chooses how each column of CSV, XML or HTML is read, once the whole round has had its say. */
-#include "base/memory.h"
+#include "base/read/calendar.h"
 #include "store/promote/promotion_private.h"
+#include "store/promote/reread.h"
 #include "store/stage/untyped.h"
 
 enum { NUMBER_KINDS = KIND_INTEGER | KIND_REAL };
-
-/* The fields whose cells have to be read again. */
-struct rereading {
-    struct destination *destination;
-    uint16_t fields[FIELDS_CAPACITY];
-    size_t count;
-    bool markers_only;
-    struct rows old, new;
-    struct buffer text;
-};
-
-static void rereading_free(struct rereading *rereading)
-{
-    rows_done(&rereading->old);
-    rows_done(&rereading->new);
-    buffer_done(&rereading->text);
-    free(rereading);
-}
-DEFINE_AUTO(struct rereading, rereading_free)
+enum { SAMPLE_ROWS = 300, ODD_BYTES_SHOWN = 40 };
 
 static void warn(const struct promotion *promotion, const struct stored_column *column,
                  const char *problem, const char *settings)
@@ -63,13 +46,54 @@ static bool find_twins(const struct promotion *promotion, const struct stored_co
                       column->name, promotion->destination->staging_name);
 }
 
+/* Warns of a text column whose first rows are mostly numbers or dates, since it will not sort as
+ * its user expects. One with a code such as 007 among them is meant to be text. */
+static bool name_odd_value(const struct promotion *promotion, const struct stored_column *column,
+                           struct error *err)
+{
+    AUTO(buffer_done) struct buffer odd = {0};
+    AUTO(sqlite3_finalize_at)
+    sqlite3_stmt *query = db_prepare(promotion->db, err, "SELECT \"%w\" FROM \"%w\"", column->name,
+                                     promotion->destination->staging_name);
+    int64_t readable = 0;
+    int64_t others = 0;
+
+    for (int64_t row = 0;
+         query && (row < SAMPLE_ROWS || (others == 0 && readable > 0)) && db_next(query); row++) {
+        struct text text = db_text(query, 0);
+        struct numeral numeral;
+        struct written_time time;
+        bool is_number = text.data && numeral_read_either(text, &numeral) != NUMERAL_NONE;
+
+        if (is_number && numeral.like_code)
+            return true;
+        if (!text.data || numeral_is_marker(text))
+            continue;
+        if (is_number || calendar_read(text, ORDER_DAY_FIRST, &time) ||
+            calendar_read(text, ORDER_MONTH_FIRST, &time))
+            readable++;
+        else if (others++ == 0)
+            buffer_printf(&odd, "stays text, since \"%.*s\" stands among its numbers or dates",
+                          TEXT_ARGS(text_head(text, ODD_BYTES_SHOWN)));
+        if (others > 4 * readable + 8)
+            break;
+    }
+    if (readable > 0 && readable >= 3 * others)
+        warn(promotion, column,
+             others > 0 ? odd.data : "stays text, since its numbers or dates follow no one style",
+             "a \"type\", and if need be a \"regex\",");
+    return query && db_finish(query, err);
+}
+
 static bool choose(const struct promotion *promotion, struct stored_column *column,
                    struct error *err)
 {
     static const char *const problems[] = {
-        [OBSTACLE_UNIT] = "stays text, since its numbers have a unit such as $ or %, or spaces",
+        [OBSTACLE_UNIT] =
+            "stays text, since its numbers have a unit such as $ or %, brackets or spaces",
         [OBSTACLE_DECIMAL] = "stays text, since a number such as 1.200 can be read in two ways",
-        [OBSTACLE_ORDER] = "stays text, since a date such as 03/01/2027 can be read in two ways",
+        [OBSTACLE_ORDER] =
+            "stays text, since a date such as 03/01/2027 can be read in several ways",
     };
     enum obstacle obstacle = OBSTACLE_NONE;
     int64_t has_twins = 0;
@@ -77,6 +101,8 @@ static bool choose(const struct promotion *promotion, struct stored_column *colu
     column->reading = reading_choose(column->evidence, &obstacle);
     if (obstacle != OBSTACLE_NONE)
         warn(promotion, column, problems[obstacle], settings_for(column->reading, obstacle));
+    else if (column->reading == READING_TEXT && promotion->destination->fields.are_cells)
+        return name_odd_value(promotion, column, err);
     if (reading_gives_numbers(column->reading) && (column->evidence & SAW_OTHER_STYLE) &&
         !find_twins(promotion, column, &has_twins, err))
         return false;
@@ -124,88 +150,6 @@ static bool is_staged_otherwise(const struct stored_column *column)
         return column->staged_kinds & NUMBER_KINDS;
     return column->reading != READING_UNDECIDED &&
            (column->evidence & (SAW_MARKER | SAW_DATE_TO_REWRITE));
-}
-
-/* Adds a cell to new for the query's column, and gives what that changes in the row's hash. */
-static uint64_t reread_cell(struct rereading *rereading, sqlite3_stmt *query, size_t index)
-{
-    const struct fields *fields = &rereading->destination->fields;
-    size_t field = rereading->fields[index];
-    struct stored_column *column = &rereading->destination->columns.of[field];
-    const struct cell *old = rows_add_column(&rereading->old, field, query, (int)index + 2);
-
-    if (old->kind == KIND_NULL ||
-        (rereading->markers_only &&
-         (old->kind != KIND_TEXT || !numeral_is_marker(cell_text(&rereading->old, old))))) {
-        rows_add_column(&rereading->new, field, query, (int)index + 2);
-        return 0;
-    }
-
-    struct cell *new = rows_add_cell(&rereading->new, field);
-
-    if (old->kind != KIND_TEXT && reading_gives_numbers(column->reading) &&
-        column->reading != READING_DECIMAL_COMMA) {
-        *new = *old;
-    } else {
-        buffer_truncate(&rereading->text, 0);
-        untyped_as_sent(&rereading->old, old, column->evidence, &rereading->text);
-        untyped_read(&rereading->new, new, column->reading, buffer_text(&rereading->text));
-    }
-    column->staged_kinds |= new->kind;
-    return rows_cell_hash(&rereading->new, fields, new, 0) -
-           rows_cell_hash(&rereading->old, fields, old, 0);
-}
-
-static bool reread_row(struct rereading *rereading, sqlite3_stmt *query, sqlite3_stmt *update,
-                       struct error *err)
-{
-    uint64_t change = 0;
-
-    rows_clear(&rereading->old);
-    rows_clear(&rereading->new);
-    rows_begin(&rereading->old);
-    rows_begin(&rereading->new);
-    for (size_t i = 0; i < rereading->count; i++)
-        change += reread_cell(rereading, query, i);
-    if (change == 0)
-        return true;
-    sqlite3_bind_int64(update, 1, sqlite3_column_int64(query, 0));
-    sqlite3_bind_int64(update, 2, (int64_t)((uint64_t)sqlite3_column_int64(query, 1) + change));
-    for (size_t i = 0; i < rereading->count; i++)
-        cell_bind(update, (int)i + 3, &rereading->new, &rereading->new.cells[i]);
-    return db_step(update, err);
-}
-
-static bool reread_table(sqlite3 *db, struct rereading *rereading, const char *table,
-                         struct error *err)
-{
-    AUTO(buffer_done) struct buffer names = {0};
-    AUTO(buffer_done) struct buffer settings = {0};
-
-    if (rereading->count == 0)
-        return true;
-    for (size_t i = 0; i < rereading->count; i++) {
-        const char *name = rereading->destination->columns.of[rereading->fields[i]].name;
-
-        db_format(&names, ", \"%w\"", name);
-        db_format(&settings, "%s\"%w\" = ?%d", i > 0 ? ", " : "", name, (int)i + 3);
-    }
-
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *query =
-        db_prepare(db, err, "SELECT _rowid_, _hash%s FROM \"%w\" NOT INDEXED", names.data, table);
-    AUTO(sqlite3_finalize_at)
-    sqlite3_stmt *update =
-        query
-            ? db_prepare(db, err, "UPDATE \"%w\" SET %s%s WHERE _rowid_ = ?1", table, settings.data,
-                         columns_has_hash(rereading->destination) ? ", _hash = ?2" : "")
-            : NULL;
-
-    while (update && db_next(query)) {
-        if (!reread_row(rereading, query, update, err))
-            return false;
-    }
-    return update && db_finish(query, err);
 }
 
 static bool save_column(const struct promotion *promotion, size_t number, struct error *err)
@@ -257,18 +201,16 @@ bool readings_settle(struct promotion *promotion, bool *reread, struct error *er
 {
     struct destination *destination = promotion->destination;
     struct columns *columns = &destination->columns;
-    AUTO(rereading_free_at) struct rereading *staged = memory_zeroed(sizeof(*staged));
-    AUTO(rereading_free_at) struct rereading *promoted = memory_zeroed(sizeof(*promoted));
+    struct rereading staged = {destination, .markers_only = false};
+    struct rereading promoted = {destination, .markers_only = true};
 
-    staged->destination = promoted->destination = destination;
-    promoted->markers_only = true;
     for (size_t i = 0; i < columns->count; i++) {
-        if (columns->of[i].name && !settle_column(promotion, i, staged, promoted, err))
+        if (columns->of[i].name && !settle_column(promotion, i, &staged, &promoted, err))
             return false;
     }
-    *reread = staged->count > 0;
-    if (!reread_table(promotion->db, staged, destination->staging_name, err) ||
-        !reread_table(promotion->db, promoted, destination->table->name, err))
+    *reread = staged.count > 0;
+    if (!reread_table(promotion->db, &staged, destination->staging_name, err) ||
+        !reread_table(promotion->db, &promoted, destination->table->name, err))
         return false;
     for (size_t i = 0; i < columns->count; i++) {
         columns->of[i].evidence = 0;

@@ -73,11 +73,31 @@ static bool is_exact(const struct field *field, struct text text)
            !strpbrk(text.data, ".eE") || number_real_is_exact(text, number_real(text));
 }
 
+/* Most cells are words in a column of text, or integers in one of numbers, and add no evidence. */
+static bool set_usual(struct rows *rows, const struct field *field, unsigned evidence,
+                      struct cell *cell, struct text text)
+{
+    bool is_open = field->reading == READING_UNDECIDED;
+    unsigned known = field->weighed ? evidence & ONLY_TEXT : ONLY_TEXT;
+
+    if (text.data[0] > '9' && known == ONLY_TEXT && field->reading <= READING_TEXT) {
+        rows_set_text(rows, cell, text);
+        return true;
+    }
+    cell->kind = KIND_INTEGER;
+    return (known & NOT_DATE) == NOT_DATE &&
+           (is_open ? (field->hints & NOT_NUMBER) != NOT_NUMBER
+                    : reading_gives_numbers(field->reading)) &&
+           number_integer(text, &cell->integer);
+}
+
 bool untyped_set(struct rows *rows, struct fields *fields, struct cell *cell, struct text text)
 {
     struct field *field = &fields->list[cell->field];
     unsigned evidence = rows->evidence[cell->field];
 
+    if (set_usual(rows, field, evidence, cell, text))
+        return true;
     if (field->weighed && (evidence & ONLY_TEXT) != ONLY_TEXT)
         evidence = reading_weigh(evidence, text, fields->are_cells);
     field->hints |= evidence;
@@ -88,7 +108,9 @@ bool untyped_set(struct rows *rows, struct fields *fields, struct cell *cell, st
     field->hints |= evidence;
     rows->evidence[cell->field] = evidence;
     rows->evidence_count = MAX(rows->evidence_count, cell->field + 1U);
-    return cell->kind == KIND_INTEGER || is_exact(field, text);
+    return cell->kind == KIND_INTEGER ||
+           (cell->kind == KIND_REAL && field->reading == READING_UNDECIDED) ||
+           is_exact(field, text);
 }
 
 int untyped_decimals(unsigned evidence)

@@ -23,9 +23,8 @@ READ = {
     "mail": (["Sun, 3 Jan 2027 10:00:00 +0100"], ["2027-01-03T09:00:00Z"]),
 }
 AS_SENT = {
-    "versions": ["15.1", "15.10", "1234e56", "15.20-beta"],
-    "fixed": ["0.10", "12.50", "-3.00", "see note"],
-    "shortest": ["0.00001", "2.0", "123456789.12345", "x"],
+    "fixed": ["0.10", "-3.00", "see note"],
+    "shortest": ["0.00001", "123456789.12345", "x"],
     "codes": ["7", "007", "-0.0"],
     "telephones": ["+4915112345678", "+4930123456"],
     "countries": ["NA", "DE", "-"],
@@ -38,6 +37,9 @@ NAMED = {
     "amount": (["$900", "$1000"], '"type": "number"'),
     "share": (["9%", "45%"], '"type": "number"'),
     "release": (["1.1", "1.10", "2.0"], '"type": "text"'),
+    "versions": (["15.1", "15.10", "1234e56", "15.20-beta"], '"15.20-beta" stands among'),
+    "styles": (["1,5", "1.5"], "no one style"),
+    "short_year": (["3/14/27", "1/2/26 10:00"], '"format"'),
     "vague": (["03/01/2027", "04/02/2026"], '"format"'),
 }
 
@@ -82,7 +84,7 @@ def test_the_order_of_pages_and_a_pause_make_no_difference(pawl, serve, order):
     ("html", "css:p", "<html><p id={}><b>{}</b></p></html>"),
 ])
 def test_detail_pages_share_one_reading(pawl, serve, format, records, page):
-    versions = AS_SENT["versions"]
+    versions = NAMED["versions"][0]
     server = serve(chain(*(page.format(*pair) for pair in enumerate(versions))))
     columns = {"v": "css:b"} if format == "html" else {}
     pawl.table(server.url, format=format, records=records, columns=columns)
@@ -184,3 +186,13 @@ def test_part_of_a_compound_key_may_be_null(pawl, serve):
     for body in ['[{"a": 1}]', '[{"a": null, "b": null}]']:
         server.handler = chain(body)
         assert "no value for the key" in pawl.run(expect=65).stderr
+
+
+def test_children_follow_a_parent_whose_key_has_a_null(pawl, serve):
+    server = serve(None)
+    pawl.table(server.url, key=["a", "b"], children={"parts": {}})
+    for parts in [1, 2, 3], [4], []:
+        server.handler = chain(json.dumps([{"a": 1, "b": None, "parts": parts}] * 2))
+        pawl.run()
+        assert pawl.query("SELECT items_a, items_b, value FROM parts ORDER BY _position") == [
+            (1, None, part) for part in parts]

@@ -141,7 +141,8 @@ def test_zones_agree_with_python_around_their_changes(pawl, serve):
     (None, "2026-03-02 11:00:00 CET"),
     (None, "2026-03-02 17:00:00 GMT+7"),
     (None, "/Date(1772445600000+0000)/"),
-    ({**TIME, "from": "raw", "format": "%d.%m.%y %H.%M", "zone": "Europe/Berlin"}, "02.03.26 11.00"),
+    ({**TIME, "from": "raw", "format": "%d.%m.%y %H.%M", "zone": "Europe/Berlin"},
+     "02.03.26 11.00"),
 ])
 def test_a_watermark_reads_times_as_columns_do(pawl, serve, column, value):
     server = serve(chain(json.dumps([{"id": 1, "raw" if column else "at": value}])))
