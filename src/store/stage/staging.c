@@ -142,16 +142,14 @@ static bool stage_children(const struct page *page, const struct row *row, bool 
             child_staging_add(page, row, err));
 }
 
-static bool stage_row(const struct page *page, const struct row *row, struct error *err)
+static bool note_row(const struct page *page, const struct row *row, bool new_to_round, struct error *err)
 {
     struct store_round *round = page->round;
     struct staging *staging = round->staging;
     struct earlier_records earlier = {0};
-    bool new_to_round = false;
     bool new_to_walk = false;
 
-    if (!upsert_row(staging->upsert, row, &new_to_round, err) ||
-        (seen_is_kept(page) &&
+    if ((seen_is_kept(page) &&
          !seen_add(&staging->seen, page, row, new_to_round, &new_to_walk, err)) ||
         (!new_to_round && !stage_again(page, row, new_to_walk, &earlier, err)) ||
         (round->children && !earlier.newer && !stage_children(page, row, new_to_round, err)))
@@ -160,6 +158,28 @@ static bool stage_row(const struct page *page, const struct row *row, struct err
     staging->page.keys += !earlier.in_walk;
     staging->page.has_new_key |= !earlier.in_pass;
     staging->page.has_repeat |= earlier.in_pass && page->repeats_show_moves;
+    return true;
+}
+
+static bool stage_row(const struct page *page, const struct row *row, struct error *err)
+{
+    bool new_to_round = false;
+
+    return upsert_row(page->round->staging->upsert, row, &new_to_round, err) &&
+           note_row(page, row, new_to_round, err);
+}
+
+/* Moves *row past the new rows that can be staged many at a time. */
+static bool stage_new_rows(const struct page *page, const struct row **row, struct error *err)
+{
+    for (size_t staged = 1; staged > 0;) {
+        if (!upsert_new_rows(page->round->staging->upsert, *row, &staged, err))
+            return false;
+        for (size_t i = 0; i < staged; i++) {
+            if (!note_row(page, (*row)++, true, err))
+                return false;
+        }
+    }
     return true;
 }
 
@@ -188,7 +208,12 @@ static bool add_rows(const struct page *page, struct error *err)
         !child_staging_begin_page(page, err))
         return false;
     upsert_set_page(round->staging->upsert, page);
-    for (const struct row *row = page->rows.rows; row < page->rows.rows + page->rows.count; row++) {
+
+    const struct row *row = page->rows.rows;
+
+    if (!stage_new_rows(page, &row, err))
+        return false;
+    for (; row < page->rows.rows + page->rows.count; row++) {
         if (!by_state[row->state](page, row, err))
             return false;
     }

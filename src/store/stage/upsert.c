@@ -4,7 +4,11 @@
 #include "base/memory.h"
 
 /* The parameters of an insert: these, then one for each field by its number. */
-enum { AT_FIRST_SEEN = 1, AT_FETCHED, AT_ROUND, AT_HASH, AT_ITEM, AT_FIELDS };
+enum { AT_FIRST_SEEN = 1, AT_FETCHED, AT_ROUND, AT_ITEM, AT_HASH, AT_FIELDS };
+
+/* An insert of many rows has the last two kinds again for each further row. It is limited, since
+ * SQLite takes quadratic time over numbered parameters. */
+enum { MOST_ROWS_AT_ONCE = 32, MOST_PARAMETERS = 640 };
 
 /* The results of a look-up: these, then to patch or repair, one for each field outside the key.
  * For a row of the table, FOUND_CHANGE says that it is stale and has to be written again. */
@@ -25,6 +29,7 @@ struct candidate {
 struct upsert {
     struct destination *destination;
     sqlite3_stmt *insert, *replace;
+    sqlite3_stmt *insert_many; /* NULL until it is needed */
     sqlite3_stmt *insert_key;    /* for an unchanged row, with far fewer parameters to go through */
     sqlite3_stmt *find_in_table; /* NULL if there is no table yet */
     sqlite3_stmt *find_staged;
@@ -39,28 +44,39 @@ struct upsert {
     enum staged_as last_staged;
 };
 
+/* How far the parameters of a row lie behind those of the first. */
+static size_t shift_of(size_t field_count, size_t row)
+{
+    return row * (AT_FIELDS - AT_HASH + field_count);
+}
+
 static sqlite3_stmt *prepare_insert(sqlite3 *db, const struct destination *destination,
-                                    const char *conflict, bool key_only, struct error *err)
+                                    const char *conflict, bool key_only, size_t rows,
+                                    struct error *err)
 {
     AUTO(buffer_done) struct buffer names = {0};
     AUTO(buffer_done) struct buffer values = {0};
     size_t count = key_only ? destination->fields.key_count : destination->columns.count;
 
-    buffer_add_string(&names, "_first_seen_at, _fetched_at, _round");
-    buffer_printf(&values, "?%d, ?%d, ?%d", AT_FIRST_SEEN, AT_FETCHED, AT_ROUND);
-    if (columns_has_hash(destination)) {
-        buffer_add_string(&names, ", _hash");
-        buffer_printf(&values, ", ?%d", AT_HASH);
-    }
-    if (destination->has_items) {
-        buffer_add_string(&names, ", _item");
-        buffer_printf(&values, ", ?%d", AT_ITEM);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!destination->columns.of[i].name)
-            continue;
-        db_format(&names, ", \"%w\"", destination->columns.of[i].name);
-        buffer_printf(&values, ", ?%zu", AT_FIELDS + i);
+    for (size_t row = 0; row < rows; row++) {
+        buffer_truncate(&names, 0);
+        buffer_add_string(&names, "_first_seen_at, _fetched_at, _round");
+        buffer_printf(&values, "%s?%d, ?%d, ?%d", row > 0 ? "), (" : "", AT_FIRST_SEEN, AT_FETCHED,
+                      AT_ROUND);
+        if (columns_has_hash(destination)) {
+            buffer_add_string(&names, ", _hash");
+            buffer_printf(&values, ", ?%zu", AT_HASH + shift_of(count, row));
+        }
+        if (destination->has_items) {
+            buffer_add_string(&names, ", _item");
+            buffer_printf(&values, ", ?%d", AT_ITEM);
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (!destination->columns.of[i].name)
+                continue;
+            db_format(&names, ", \"%w\"", destination->columns.of[i].name);
+            buffer_printf(&values, ", ?%zu", AT_FIELDS + i + shift_of(count, row));
+        }
     }
     return db_prepare(db, err, "INSERT OR %s INTO \"%w\" (%s) VALUES (%s)", conflict,
                       destination->staging_name, names.data, values.data);
@@ -111,9 +127,9 @@ struct upsert *upsert_new(sqlite3 *db, struct destination *destination, bool rep
     for (size_t i = 0; i < destination->fields.key_count; i++)
         upsert->integer_key[i] =
             columns_has_hash(destination) && !(destination->columns.of[i].kinds & KIND_TEXT);
-    upsert->insert = prepare_insert(db, destination, "IGNORE", false, err);
+    upsert->insert = prepare_insert(db, destination, "IGNORE", false, 1, err);
     upsert->replace =
-        upsert->insert ? prepare_insert(db, destination, "REPLACE", false, err) : NULL;
+        upsert->insert ? prepare_insert(db, destination, "REPLACE", false, 1, err) : NULL;
     if (!upsert->replace)
         return NULL;
     upsert->find_staged = prepare_find(db, destination, true, patch, err);
@@ -126,7 +142,7 @@ struct upsert *upsert_new(sqlite3 *db, struct destination *destination, bool rep
     }
     if (!destination->exists)
         return TAKE(upsert);
-    upsert->insert_key = prepare_insert(db, destination, "IGNORE", true, err);
+    upsert->insert_key = prepare_insert(db, destination, "IGNORE", true, 1, err);
     upsert->find_in_table =
         upsert->insert_key ? prepare_find(db, destination, false, patch || repairs, err) : NULL;
     return upsert->find_in_table ? TAKE(upsert) : NULL;
@@ -136,6 +152,7 @@ void upsert_free(struct upsert *upsert)
 {
     sqlite3_finalize(upsert->insert);
     sqlite3_finalize(upsert->replace);
+    sqlite3_finalize(upsert->insert_many);
     sqlite3_finalize(upsert->insert_key);
     sqlite3_finalize(upsert->find_in_table);
     sqlite3_finalize(upsert->find_staged);
@@ -322,6 +339,64 @@ bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, stru
     }
     sqlite3_reset(upsert->find_in_table);
     return tried;
+}
+
+/* How many rows from this one on can go into one insert; 0 unless that is a full one. */
+static size_t count_batch(const struct upsert *upsert, const struct row *first)
+{
+    const struct rows *rows = &upsert->page->rows;
+    size_t count = MIN(MOST_ROWS_AT_ONCE, MOST_PARAMETERS / shift_of(upsert->field_count, 1));
+
+    if (upsert->find_in_table || upsert->patches || upsert->remove || count < 2 ||
+        count > (size_t)(rows->rows + rows->count - first))
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        if (first[i].state != ROW_PRESENT)
+            return 0;
+    }
+    return count;
+}
+
+bool upsert_new_rows(struct upsert *upsert, const struct row *first, size_t *staged,
+                     struct error *err)
+{
+    const struct destination *destination = upsert->destination;
+    struct text fetched_at = {upsert->fetched_at, INSTANT_ISO_SIZE - 1};
+    sqlite3 *db = sqlite3_db_handle(upsert->insert);
+    size_t count = count_batch(upsert, first);
+
+    *staged = 0;
+    if (count == 0)
+        return true;
+
+    /* FAIL stops at a key that is there already, and keeps the rows before it. */
+    if (!upsert->insert_many)
+        upsert->insert_many = prepare_insert(db, destination, "FAIL", false, count, err);
+
+    sqlite3_stmt *statement = upsert->insert_many;
+
+    if (!statement)
+        return false;
+    sqlite3_clear_bindings(statement);
+    db_bind_text(statement, AT_FIRST_SEEN, fetched_at);
+    db_bind_text(statement, AT_FETCHED, fetched_at);
+    sqlite3_bind_int64(statement, AT_ROUND, destination->round);
+    if (destination->has_items)
+        db_bind_string(statement, AT_ITEM, upsert->page->walk.items);
+    for (size_t i = 0; i < count; i++) {
+        int shift = (int)shift_of(upsert->field_count, i);
+
+        sqlite3_bind_int64(statement, AT_HASH + shift, (int64_t)first[i].hash);
+        bind_cells(statement, AT_FIELDS + shift, (struct row_view){&upsert->page->rows, first + i},
+                   first[i].cell_count);
+    }
+    if ((sqlite3_step(statement) & 0xFF) == SQLITE_CONSTRAINT)
+        sqlite3_reset(statement);
+    else if (!db_finish(statement, err))
+        return false;
+    *staged = (size_t)sqlite3_changes(db);
+    upsert->last_staged = STAGED_AS_CHANGE;
+    return true;
 }
 
 /* A deletion is no other record, and records that are keyed by their content never differ. */
