@@ -6,7 +6,7 @@ _pawl_options() {
         echo --db --table --max-pages --max-time --full --allow-shrink --every --json --log \
             --quiet --verbose
         ;;
-    init) echo --header --table --verbose ;;
+    init) echo --encoding --header --table --verbose ;;
     check) echo --db --table --fetch ;;
     status) echo --db --table --json --prometheus --max-age ;;
     query) echo --db --json ;;
@@ -30,7 +30,7 @@ _pawl() {
     case $before in
     --db) _pawl_offer -f -- "$word" ;;
     --log) _pawl_offer -W 'text json' -- "$word" ;;
-    --table | --max-* | --every | --header) ;;
+    --table | --max-* | --every | --header | --encoding) ;;
     *)
         if [[ $word == -* ]]; then
             _pawl_offer -W "$(_pawl_options "$command")" -- "$word"

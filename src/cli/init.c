@@ -19,6 +19,7 @@ static bool init(const struct arguments *arguments, struct error *err)
     struct init_options options = {
         .url = arguments->operands[0],
         .table = arguments_value(arguments, "table"),
+        .encoding = arguments_value(arguments, "encoding"),
         .headers = arguments_all(arguments, "header"),
         .run =
             {
@@ -50,6 +51,7 @@ const struct command INIT_COMMAND = {
     "URL",
     "Probe a URL, and print a job file that collects it",
     (const struct flag[]){
+        {"encoding", 0, "NAME", "Read the replies in this charset"},
         {"header", 'H', "H", "Send \"Name: value\"; a credential becomes a secret"},
         {"table", 0, "NAME", "Name the table, instead of after the URL"},
         {"verbose", 'v', NULL, "Log each request too"},

@@ -2,6 +2,7 @@
 
 #include "base/descriptors.h"
 #include "base/memory.h"
+#include "engine/body/spool.h"
 #include "engine/schedule/order.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/schedule/turns.h"
@@ -257,9 +258,11 @@ bool run_reset(const struct pawl_job *job, const struct pawl_options *options, b
     if (!store || (options->table_count > 0 && !store_load_cursor_file(store, err)))
         return false;
     for (size_t i = 0; i < job->table_count; i++) {
-        if (run_includes(job, options, &job->tables[i]) &&
-            !store_reset_table(store, &job->tables[i], drop, err))
+        if (!run_includes(job, options, &job->tables[i]))
+            continue;
+        if (!store_reset_table(store, &job->tables[i], drop, err))
             return false;
+        spool_remove_all(store, &job->tables[i]);
     }
     return store_reset_hosts(store, err);
 }

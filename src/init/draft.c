@@ -38,6 +38,7 @@ void draft_write(const struct draft *draft, bool for_probe, struct buffer *out)
     value_put(&arena, settings, "headers", draft->headers);
     value_put(&arena, settings, "auth", draft->auth);
     draft_put(&arena, settings, "format", draft->format);
+    draft_put(&arena, settings, "encoding", draft->encoding);
     draft_put(&arena, settings, "records", draft->records);
     value_put(&arena, settings, "fields", draft->fields);
     value_put(&arena, settings, "columns", draft->columns);

@@ -6,7 +6,7 @@
 
 /* The table's settings; NULL is left out. */
 struct draft {
-    const char *table, *url, *format, *records, *key;
+    const char *table, *url, *format, *encoding, *records, *key;
     const struct value *headers, *auth, *fields, *columns, *paginate;
 };
 

@@ -7,6 +7,7 @@
 struct init_options {
     const char *url;
     const char *table;    /* NULL to name it after the URL */
+    const char *encoding; /* NULL to go by what is declared */
     struct names headers; /* "Name: value" */
 
     /* For cancellation and the log, which says what was found and warns of what was not. */

@@ -1,5 +1,7 @@
 /* Fetches and reads pages as the draft would. */
+#include "base/body_limits.h"
 #include "base/json.h"
+#include "decode/stream/archive.h"
 #include "engine/walk/page_request.h"
 #include "init/private.h"
 
@@ -54,9 +56,15 @@ bool sample_fetch(struct probe *probe, struct request request, struct sample *sa
     const struct fetch_result *result = fetch_result(sample->fetch);
 
     sample->response = result->response;
-    if (result->outcome != FETCH_DELIVERED)
+    if (result->outcome != FETCH_DELIVERED) {
         *err = result->error;
-    return result->outcome == FETCH_DELIVERED;
+        return false;
+    }
+
+    struct buffer *body = &sample->response->body;
+
+    return !archive_is(buffer_text(body)) ||
+           archive_unpack(body, (struct archive_source){0}, body_limit_held(0), err);
 }
 
 bool sample_open(struct probe *probe, struct sample *sample, struct error *err)

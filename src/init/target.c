@@ -158,5 +158,6 @@ bool target_read(struct probe *probe, const struct init_options *options, struct
                          "'https://example.org/items?limit=100'");
     probe->draft.table = options->table ? options->table : name_table(&probe->arena, url);
     read_url(probe, url);
+    probe->draft.encoding = options->encoding;
     return read_headers(probe, options->headers, err);
 }

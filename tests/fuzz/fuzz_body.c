@@ -101,7 +101,8 @@ static bool decode_in_parts(const struct reading *reading, struct text body, siz
                             struct buffer *out)
 {
     AUTO(response_done) struct response part = {.status = 200, .url = "http://site.test/a/b"};
-    AUTO(splitter_done) struct splitter splitter = {&reading->decoding, part_bytes, .limit = SIZE_MAX};
+    AUTO(splitter_done)
+    struct splitter splitter = {&reading->decoding, part_bytes, .limit = SIZE_MAX};
     AUTO(buffer_done) struct buffer bytes = {0};
     struct part_place place;
     struct error err;

@@ -202,8 +202,12 @@ static void take_row(struct csv_rows *rows, const struct scan *scan)
         char *text = copy + (cell->text.data - source.data);
         size_t length = cell->text.length;
 
-        if (needs_cleaning)
-            length = clean(text, length, scan->obeys_quotes && text > copy && text[-1] == '"');
+        if (needs_cleaning) {
+            bool quoted = scan->obeys_quotes && text > copy && text[-1] == '"';
+
+            if (scan->has_nul || (quoted && memchr(text, '"', length)))
+                length = clean(text, length, quoted);
+        }
         text[length] = '\0';
         cell->type = VALUE_STRING;
         cell->text = (struct text){text, length};

@@ -309,3 +309,28 @@ bool archive_next(struct archive_reader *reader, bool *found, struct error *err)
     }
     return true;
 }
+
+bool archive_unpack(struct buffer *archive, struct archive_source source, size_t limit,
+                    struct error *err)
+{
+    AUTO(buffer_done) struct buffer file = {0};
+    bool found = false;
+    bool ended = false;
+
+    source.bytes = buffer_text(archive);
+
+    AUTO(archive_close_at) struct archive_reader *reader = archive_open(&source, err);
+
+    if (!reader || !archive_next(reader, &found, err) ||
+        !archive_fill(reader, &file, limit, &ended, err) ||
+        (ended && !archive_next(reader, &found, err)))
+        return false;
+    if (found)
+        return error_set(err, PAWL_BAD_DATA, "the archive holds too much to be unpacked at once");
+
+    struct buffer packed = *archive;
+
+    *archive = file;
+    file = packed;
+    return true;
+}

@@ -32,3 +32,8 @@ const char *archive_name(const struct archive_reader *reader);
 /* Adds more of that file to out until that holds wanted bytes, or else sets *ended. */
 MUST_USE bool archive_fill(struct archive_reader *reader, struct buffer *out, size_t wanted,
                            bool *ended, struct error *err);
+
+/* Replaces an archive by its one file. Fails, and leaves it, if there are several to read or that
+ * file has limit bytes or more. Of source, only member and max_body are used. */
+MUST_USE bool archive_unpack(struct buffer *archive, struct archive_source source, size_t limit,
+                             struct error *err);

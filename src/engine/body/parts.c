@@ -14,6 +14,43 @@ enum {
     SPOOLED_BETWEEN_COMMITS = 1 << 20,
 };
 
+/* Whether a path leads into the list of records, and there counts from the start or takes all. */
+static bool needs_first_records(const struct selector *path, const struct selector *records)
+{
+    path = path && path->dotted ? path->dotted : path;
+    records = records->dotted ? records->dotted : records;
+    for (size_t i = 0; path && i < path->step_count; i++) {
+        const struct step *step = &path->steps[i];
+        bool is_in_list = i >= records->step_count || records->steps[i].kind == STEP_ALL;
+
+        if (step->kind != STEP_NAME)
+            return is_in_list && (step->kind == STEP_ALL || step->index >= 0);
+        if (is_in_list || !text_equal(step->name, records->steps[i].name))
+            break;
+    }
+    return false;
+}
+
+bool parts_are_possible(const struct table *table)
+{
+    const struct paging *paging = &table->paging;
+    const struct selector *records = table->decoding.records;
+    const struct selector *paths[] = {
+        paging->next,
+        paging->total,
+        paging->pages,
+        paging->more ? paging->more->path : NULL,
+        table->incremental ? table->incremental->resume_from : NULL,
+    };
+    bool possible = decoding_can_cut(&table->decoding);
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        possible &= !needs_first_records(paths[i], records);
+    for (size_t i = 0; i < table->rule_count; i++)
+        possible &= !needs_first_records(table->rules[i].when.path, records);
+    return possible;
+}
+
 bool parts_have_changed(const struct page_request *page)
 {
     return page->large && page->large->reading.changed;
@@ -121,11 +158,10 @@ static bool take_packed(struct page_request *page, struct response *response, st
            (page->walk->trial ? large_body_check(page, err) : commit(page, NULL, err));
 }
 
-static struct archive_source source_for(const struct table *table, struct text bytes,
-                                        int descriptor)
+static struct archive_source source_for(const struct table *table, int descriptor)
 {
-    return (struct archive_source){bytes, descriptor, table->decoding.member,
-                                   table->transport.max_body};
+    return (struct archive_source){
+        {0}, descriptor, table->decoding.member, table->transport.max_body};
 }
 
 static bool open_archive(struct page_request *page, struct error *err)
@@ -138,7 +174,7 @@ static bool open_archive(struct page_request *page, struct error *err)
     buffer_done(&reading->raw);
     lseek(reading->spool, 0, SEEK_SET);
 
-    struct archive_source source = source_for(page->run->table, (struct text){0}, reading->spool);
+    struct archive_source source = source_for(page->run->table, reading->spool);
 
     reading->archive = archive_open(&source, err);
     for (int64_t i = 0; reading->archive && i <= reading->state.files_done && found; i++) {
@@ -171,7 +207,8 @@ static bool read_file(struct page_request *page, struct response *response, bool
     buffer_drop_front(raw, raw->length - rest.length);
     if (length >= wanted && rest.length == length) /* its charset needs a longer piece */
         reading->splitter.part_bytes *= 2;
-    return *ended || !splitter_cut(&reading->splitter, &reading->part, &reading->place) ||
+    return *ended || !parts_are_possible(page->run->table) ||
+           !splitter_cut(&reading->splitter, &reading->part, &reading->place) ||
            commit(page, response, err);
 }
 
@@ -227,23 +264,10 @@ static bool read_archive(struct page_request *page, struct response *response, s
  * damaged. Any other trouble comes up again when it is read in parts. */
 static const char *unpack_small(struct page_request *page, struct response *response)
 {
-    AUTO(buffer_done) struct buffer file = {0};
-    struct archive_source source = source_for(page->run->table, buffer_text(&response->body), -1);
+    struct archive_source source = source_for(page->run->table, -1);
     struct error problem = {0};
-    AUTO(archive_close_at) struct archive_reader *archive = archive_open(&source, &problem);
-    bool found = false;
-    bool ended = false;
 
-    if (archive && archive_next(archive, &found, &problem) &&
-        archive_fill(archive, &file, LARGE_BODY, &ended, &problem) && ended &&
-        archive_next(archive, &found, &problem) && !found) {
-        struct buffer packed = response->body;
-
-        archive_close(TAKE(archive));
-        response->body = file;
-        response->framed = true;
-        file = packed;
-    }
+    response->framed |= archive_unpack(&response->body, source, LARGE_BODY, &problem);
     return problem.status == PAWL_UNAVAILABLE ? arena_printf(&page->arena, "%s", problem.message)
                                               : NULL;
 }

@@ -10,6 +10,9 @@
 
 #include "engine/walk/page_request.h"
 
+/* Whether the table's bodies can be cut, and the last part tells paging and rules all they need. */
+bool parts_are_possible(const struct table *table);
+
 /* Makes a new page go on from that body_state. */
 void parts_resume(struct page_request *page, const char *saved);
 

@@ -9,21 +9,22 @@
 #include <unistd.h>
 
 /* NULL for a run that writes no database. */
-static const char *folder_of(const struct table_run *run, struct arena *arena)
+static const char *folder_of(const struct store *store, struct arena *arena)
 {
-    const char *database = store_path(run->context->store);
+    const char *database = store_path(store);
 
     return database ? arena_printf(arena, "%s.parts", database) : NULL;
 }
 
-static const char *prefix_of(const struct table_run *run, struct arena *arena)
+static const char *prefix_of(const struct table *table, struct arena *arena)
 {
-    return arena_printf(arena, "%016" PRIx64 "-", text_hash(text_of(run->table->name), 0));
+    return arena_printf(arena, "%016" PRIx64 "-", text_hash(text_of(table->name), 0));
 }
 
 static const char *path_of(const struct table_run *run, int64_t walk, struct arena *arena)
 {
-    return arena_printf(arena, "%s/%s%" PRId64, folder_of(run, arena), prefix_of(run, arena), walk);
+    return arena_printf(arena, "%s/%s%" PRId64, folder_of(run->context->store, arena),
+                        prefix_of(run->table, arena), walk);
 }
 
 static bool refuse(struct error *err)
@@ -36,7 +37,7 @@ int spool_open(const struct table_run *run, int64_t walk, int64_t length, struct
 {
     enum { FLAGS = O_RDWR | O_APPEND | O_CLOEXEC };
     AUTO(arena_done) struct arena arena = {0};
-    const char *folder = folder_of(run, &arena);
+    const char *folder = folder_of(run->context->store, &arena);
     const char *temporary = getenv("TMPDIR");
     int descriptor = -1;
 
@@ -78,17 +79,17 @@ bool spool_add(int descriptor, struct text bytes, struct error *err)
 void spool_remove(const struct table_run *run, int64_t walk)
 {
     AUTO(arena_done) struct arena arena = {0};
-    const char *folder = folder_of(run, &arena);
+    const char *folder = folder_of(run->context->store, &arena);
 
     if (folder && unlink(path_of(run, walk, &arena)) == 0)
         rmdir(folder);
 }
 
-void spool_remove_all(const struct table_run *run)
+void spool_remove_all(const struct store *store, const struct table *table)
 {
     AUTO(arena_done) struct arena arena = {0};
-    const char *folder = folder_of(run, &arena);
-    const char *prefix = prefix_of(run, &arena);
+    const char *folder = folder_of(store, &arena);
+    const char *prefix = prefix_of(table, &arena);
     DIR *listing = folder ? opendir(folder) : NULL;
 
     if (!listing)

@@ -19,5 +19,5 @@ MUST_USE bool spool_add(int descriptor, struct text bytes, struct error *err);
 
 void spool_remove(const struct table_run *run, int64_t walk);
 
-/* For when the table has no open round. */
-void spool_remove_all(const struct table_run *run);
+/* For when none of the table's walks will go on. */
+void spool_remove_all(const struct store *store, const struct table *table);

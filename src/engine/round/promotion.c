@@ -229,7 +229,7 @@ bool promote_round(struct table_run *run, struct error *err)
         return refuse(&promoter, err);
     if (read_everything(&promoter))
         checks_of_size(run);
-    spool_remove_all(run);
+    spool_remove_all(run->context->store, run->table);
     return promote(&promoter, err) &&
            (run->promoted ? report(&promoter, err) : discard(run, "a column matched nothing", err));
 }

@@ -135,8 +135,7 @@ static struct request build_request(struct page_request *page, struct page_addre
         .last_modified = validator(address.validators, "last_modified"),
         .single_use = address.single_use,
         .failed_before = address.failed_before,
-        .resume =
-            address.is_next && decoding_can_cut(&page->run->table->decoding) ? &page->resume : NULL,
+        .resume = address.is_next && parts_are_possible(page->run->table) ? &page->resume : NULL,
         .judge = judge,
         .context = page,
     };
@@ -207,7 +206,9 @@ bool page_request_check_reply(struct page_request *page, struct error *err)
     if (!document_check(page->document, err))
         return error_set(err, err->status, "%s. The reply (%s): %s", err->message,
                          type ? type : "no Content-Type", page_request_excerpt(page));
-    if (page_request_ruled(page, ACTION_ACCEPT))
+
+    /* The rules have yet to see the last part, and may accept its errors. */
+    if (page_request_ruled(page, ACTION_ACCEPT) || page->whole)
         return true;
 
     const struct value *errors = graphql_errors(page);

@@ -142,7 +142,8 @@ static bool stage_children(const struct page *page, const struct row *row, bool 
             child_staging_add(page, row, err));
 }
 
-static bool note_row(const struct page *page, const struct row *row, bool new_to_round, struct error *err)
+static bool note_row(const struct page *page, const struct row *row, bool new_to_round,
+                     struct error *err)
 {
     struct store_round *round = page->round;
     struct staging *staging = round->staging;

@@ -29,7 +29,7 @@ struct candidate {
 struct upsert {
     struct destination *destination;
     sqlite3_stmt *insert, *replace;
-    sqlite3_stmt *insert_many; /* NULL until it is needed */
+    sqlite3_stmt *insert_many;   /* NULL until it is needed */
     sqlite3_stmt *insert_key;    /* for an unchanged row, with far fewer parameters to go through */
     sqlite3_stmt *find_in_table; /* NULL if there is no table yet */
     sqlite3_stmt *find_staged;

@@ -144,3 +144,19 @@ def test_libarchive_is_loaded_only_for_an_archive(pawl, serve):
     for body, is_loaded in [(gzip.compress(SMALL), False), (FILES["xz"](SMALL), True)]:
         pawl.table(serve(lambda request: body).url, format="csv")
         assert ("libarchive" in pawl.run().stderr) == is_loaded
+
+
+def test_init_reads_an_archive_in_the_encoding_that_it_is_given(pawl, serve):
+    server = serve(lambda request: zipped({"a.csv": "id,名称\n1,北京\n2,上海\n".encode("gbk")}))
+    pawl.job_file.write_text(pawl.call("init", server.url + "/items", "--encoding", "gbk").stdout)
+    pawl.run()
+    assert pawl.column("SELECT 名称 FROM items") == ["北京", "上海"]
+
+
+def test_reset_removes_an_archive_that_was_kept(pawl, serve):
+    file = File(zipped({"a": large("csv")}, zipfile.ZIP_STORED), stops=[0.5])
+    pawl.table(serve(file).url, format="csv", retry={"attempts": 1})
+    pawl.run(expect=69)
+    assert (pawl.folder / "job.db.parts").exists()
+    pawl.call("reset", pawl.job_file)
+    assert not (pawl.folder / "job.db.parts").exists()

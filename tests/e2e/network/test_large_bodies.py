@@ -130,6 +130,20 @@ def test_paging_and_the_watermark_see_all_parts_and_what_follows_them(pawl, serv
     assert json.dumps(RECORDS) in pawl.cursor_file.read_text()
 
 
+def test_a_cursor_in_the_first_record_is_read_from_the_whole_body(pawl, serve):
+    server = serve(lambda request: large("json", ids=range(0 if request.query else RECORDS)))
+    pawl.table(server.url, **FORMATS["json"],
+               paginate={"type": "cursor", "next": "$.data.items[0].id", "param": "before"})
+    pawl.run()
+    assert server.targets == ["/", "/?before=0"]
+
+
+def test_a_preview_shows_the_first_part_and_fetches_no_more(pawl, serve):
+    pawl.table(serve(File(large("csv"), stops=[0.5], stalls=True)).url, format="csv")
+    result = pawl.finish(pawl.spawn("check", "--fetch", pawl.job_file), timeout=20)
+    assert "version" in result.stdout and not pawl.db.exists()
+
+
 def test_a_failed_item_shows_none_of_its_parts(pawl, serve):
     bodies = {"/good": large("jsonl", ids=range(-2, 0)), "/bad": large("jsonl") + b"{oops\n"}
     server = serve(lambda request: bodies[request.path])
