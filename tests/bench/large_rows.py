@@ -149,7 +149,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.server_close()
 
 
-ROWS = {
+LARGE_ROWS = {
     "large-import": large_csv,
     **{f"large-{format}": partial(growth, format=format, packing=None) for format in LAYOUTS},
     **{f"large-{format}-{packing}": partial(growth, format=format, packing=packing)
