@@ -52,7 +52,8 @@ PODCAST = """<?xml version="1.0"?>
     case("equal rows", EQUAL_ROWS, "_hash", "count(*)", [(2,)], "record:position"),
     case("stray quotes", 'id\ttitle\tvotes\n1\t"Harbour\t5\n2\tHeat\t6\n3\tSingle 12"\t7\n'
          '4\tUp\t8\n', "id", "id, title",
-         [(1, '"Harbour'), (2, "Heat"), (3, 'Single 12"'), (4, "Up")], "line 2 starts with a quote"),
+         [(1, '"Harbour'), (2, "Heat"), (3, 'Single 12"'), (4, "Up")],
+         "line 2 starts with a quote"),
     case("NUL", "id,name\n1,Ann\n2,Bo\0b\n", "id", "name", [("Ann",), ("Bob",)],
          "line 3 has a NUL"),
     case("podcast", PODCAST, "guid", "title, itunes_title, comments, slash_comments",
@@ -78,7 +79,7 @@ def test_a_layout_is_handled_or_named(pawl, serve, body, key, columns, rows, war
 
 
 @pytest.mark.parametrize("body, settings, column, total", [
-    (NO_HEADER, {"fields": ["a", "b"], "key": "a"}, "a", 40.25),
+    (NO_HEADER, {"fields": ["a", "b"], "key": "a"}, "b", 21.5),
     (TOTALS, {"key": "name", "where": {"path": "name", "not_equals": "Total"}}, "amount", 11),
     (TWO_HEADERS, {"key": "north", "where": {"path": "north", "not_equals": "X"}}, "column_2", 109),
     (EQUAL_ROWS, {"columns": {"n": "record:position"}, "key": "n"}, "amount", 30),
