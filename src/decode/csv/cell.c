@@ -9,7 +9,8 @@ enum cell_look csv_cell_look(const struct value *cell)
 {
     const char *text = cell->text.data + strspn(cell->text.data, "+-$.");
 
-    if (cell->type == VALUE_NULL || !*text || text_is_among(cell->text, " na nan null none nil "))
+    if (cell->type == VALUE_NULL || !cell->text.data[strspn(cell->text.data, "-.?")] ||
+        text_is_among(cell->text, " na nan null none nil "))
         return LOOK_EMPTY;
     if (!isdigit((unsigned char)*text))
         return LOOK_WORDS;

@@ -13,6 +13,7 @@ struct sampled_row {
     size_t own_line;
     size_t cells, width;
     bool after_gap, is_note;
+    bool has_span; /* an empty cell between two that are not */
     unsigned char looks[SAMPLE_COLUMNS];
 };
 
@@ -45,6 +46,9 @@ static void take_sample(struct sample *sample, struct text head, size_t offset)
         sampled->width = row->width;
         sampled->after_gap = row->after_gap;
         sampled->is_note = csv_cell_is_note(row->cells);
+        for (size_t i = 1; i < row->width; i++)
+            sampled->has_span |=
+                row->cells[i].type == VALUE_NULL && row->cells[i - 1].type != VALUE_NULL;
         for (size_t i = 0; i < MIN(row->width, SAMPLE_COLUMNS); i++)
             sampled->looks[i] = (unsigned char)csv_cell_look(&row->cells[i]);
     }
@@ -120,6 +124,16 @@ static bool has_rival(const struct sample *sample, size_t header)
            row[-1].width * 2 > row->width && judge(sample, header) != IS_NAMES;
 }
 
+/* A row of names for groups of columns, as merged cells leave it, above a name for each. */
+static bool names_groups(const struct sample *sample, size_t row)
+{
+    const struct sampled_row *below = &sample->rows[row + 1];
+
+    return sample->rows[row].has_span && row + 1 < sample->count && !below->has_span &&
+           below->width == sample->rows[row].cells && below->looks[0] == LOOK_WORDS &&
+           !memchr(below->looks, LOOK_NUMBER, SAMPLE_COLUMNS) && judge(sample, row + 1) == IS_NAMES;
+}
+
 /* A title is narrower than the table, and either much narrower or set apart by an empty row. One
  * that is as wide must read like a note, and have evident names below it. */
 static size_t find_header(const struct sample *sample)
@@ -134,6 +148,9 @@ static size_t find_header(const struct sample *sample)
         header--;
     if (has_rival(sample, header) && judge(sample, header) == IS_DATA)
         return header - 1;
+
+    if (names_groups(sample, header))
+        return header + 1;
 
     size_t below_notes = header;
 

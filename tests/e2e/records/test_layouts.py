@@ -22,7 +22,7 @@ def case(name, body, key, columns, rows, warning=None):
 
 NO_HEADER = "12.5,7.25\n13.5,7.5\n14.25,6.75\n"
 TOTALS = "name,amount\nAnn,5\nBob,6\nTotal,11\n"
-TWO_HEADERS = "north,,south,\nX,Y,X,Y\n1,9,1,20\n2,100,2,3\n"
+UNITS = "name,weight\nunit,kg\nAnn,9\nBob,100\n"
 EQUAL_ROWS = "date,shop,amount\n2024-01-02,Cafe,5\n2024-01-02,Cafe,5\n2024-01-03,Books,20\n"
 PODCAST = """<?xml version="1.0"?>
 <rss xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"
@@ -42,7 +42,9 @@ PODCAST = """<?xml version="1.0"?>
     case("comment as wide as the table", "# Source: Weather Office, Hill Station, 2026\n"
          "year,mean,unc\n1959,301.25,0.12\n1960,302.5,0.12\n", "year", "year, mean, unc",
          [(1959, 301.25, 0.12), (1960, 302.5, 0.12)]),
-    case("two header rows", TWO_HEADERS, "north", "count(*)", [(3,)],
+    case("two header rows", "north,,south,\nX,Y,X,Y\n1,9,1,20\n2,100,2,3\n", "X", "X, Y, X_2, Y_2",
+         [(1, 9, 1, 20), (2, 100, 2, 3)]),
+    case("units", UNITS, "name", "count(*)", [(3,)],
          'line 2 has words above columns of numbers, so it may be a second row of the header. It '
          'is kept as a record; "where"'),
     case("totals", TOTALS, "name", "sum(amount)", [(22,)],
@@ -81,9 +83,9 @@ def test_a_layout_is_handled_or_named(pawl, serve, body, key, columns, rows, war
 @pytest.mark.parametrize("body, settings, column, total", [
     (NO_HEADER, {"fields": ["a", "b"], "key": "a"}, "b", 21.5),
     (TOTALS, {"key": "name", "where": {"path": "name", "not_equals": "Total"}}, "amount", 11),
-    (TWO_HEADERS, {"key": "north", "where": {"path": "north", "not_equals": "X"}}, "column_2", 109),
+    (UNITS, {"key": "name", "where": {"path": "name", "not_equals": "unit"}}, "weight", 109),
     (EQUAL_ROWS, {"columns": {"n": "record:position"}, "key": "n"}, "amount", 30),
-], ids=["fields", "totals", "second header", "position"])
+], ids=["fields", "totals", "units", "position"])
 def test_the_advice_in_a_warning_works(pawl, serve, body, settings, column, total):
     assert collect(pawl, serve, body, **settings) == []
     assert pawl.query(f"SELECT sum({column}), min(typeof({column}) != 'text') FROM items") == [

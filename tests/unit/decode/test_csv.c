@@ -62,6 +62,8 @@ static const struct sample layouts[] = {
      .warning = "line 3 is taken for the header, and line 1 for a title"},
     {CSV "# Source: Weather Office, Hill Station, 2026\n" WEATHER, "'x' 'y'", .column = "unc"},
     {CSV "# a, b, c\n# d\n# e, f, g\n" WEATHER, "'x' 'y'", .column = "unc"},
+    {CSV "Who,,Score,\nid,name,a,b\n1,Ann,2,3\n2,Bob,4,5\n", NAMES},
+    {CSV "name,n\nAnn,$\nBob,1\n", NAMES, .warning = "line 2 has words above"},
     {CSV "#id,name\n1,Ann\n2,Bob\n", NAMES},
     {CSV "id,name\nm,Ann\n1,Bob\n", NAMES, .warning = "line 2 has words above columns of numbers"},
     {CSV "id,name\nNA,Ann\n1,Bob\n", NAMES},
