@@ -26,6 +26,14 @@ static bool check_key(struct table_run *run, struct error *err)
     bool across_items = round->item_conflicts > 0 && !table_has_windows(table);
 
     run->counts.conflicts = round->conflicts;
+    if (table->key_count == 0 && round->conflicts > 0) {
+        table_run_warn(run,
+                       "%lld of the rows are equal to an earlier one, and \"key\": \"_hash\" stores "
+                       "those once. This key keeps them all: \"columns\": {\"n\": "
+                       "\"record:position\"}, \"key\": \"n\"",
+                       (long long)round->conflicts);
+        return true;
+    }
     if (lost > 0)
         return error_set(
             err, PAWL_BAD_DATA,

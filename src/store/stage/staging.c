@@ -111,6 +111,16 @@ static void count_conflict(const struct page *page, const struct row *row,
                       &staging->conflict_key);
 }
 
+/* In a CSV file, such as a list of payments, equal rows are often different things. Numbered pages
+ * can overlap, so there it shows nothing. */
+static bool merges_equal_rows(const struct table *table, const struct row *row,
+                              const struct earlier_records *earlier)
+{
+    return table->key_count == 0 && table->decoding.format == FORMAT_CSV && earlier->in_pass &&
+           row->state == ROW_PRESENT && table->paging.type != PAGING_PAGE &&
+           table->paging.type != PAGING_OFFSET;
+}
+
 /* For a key that is staged already. A record that was only edited between two passes is no
  * conflict. */
 static bool stage_again(const struct page *page, const struct row *row, bool new_to_walk,
@@ -125,7 +135,7 @@ static bool stage_again(const struct page *page, const struct row *row, bool new
         return false;
     if (!upsert_again(round->staging->upsert, row, !earlier->newer, &differs, err))
         return false;
-    if (differs && page->walk.earlier_keys == 0)
+    if ((differs || merges_equal_rows(round->table, row, earlier)) && page->walk.earlier_keys == 0)
         count_conflict(page, row, earlier);
     return true;
 }
