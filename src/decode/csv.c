@@ -12,6 +12,7 @@ struct csv_table {
     struct text text; /* from the header on */
     size_t columns;   /* without those at the end that have no name */
     size_t named;     /* so many of the row's cells have their names */
+    size_t subheader_line;
     bool has_header;
 };
 
@@ -77,11 +78,6 @@ static void take_header(struct csv_table *table, const struct csv_layout *layout
                     "CSV line %zu is taken for the header, and line %zu for a title. If line %zu "
                     "is the header, give the names of the columns in \"fields\"",
                     row->line, layout->rival_line, layout->rival_line);
-    if (layout->subheader_line)
-        oddity_note(document, ODDITY_SECOND_HEADER,
-                    "CSV line %zu has words above columns of numbers, so it may be a second row of "
-                    "the header. It is kept as a record; \"where\" can leave it out",
-                    layout->subheader_line);
 }
 
 /* As in files that were joined, or that have the header which "fields" spells out. */
@@ -144,34 +140,37 @@ static bool announces_totals(const struct csv_row *row)
     return label + 1 < row->cells + row->width && csv_cell_announces_totals(label);
 }
 
-/* Warns of totals or a note at the file's foot. True if the row is certainly not data. */
-static bool check_foot(const struct csv_table *table)
+/* What a row may be, other than data. */
+struct suspicion {
+    const char *looks_like; /* NULL if it raises none */
+    bool certain;
+};
+
+static struct suspicion examine_row(const struct csv_table *table)
 {
     const struct csv_rows *rows = &table->rows;
     const struct csv_row *row = &rows->row;
-    struct document *document = table->output->document;
+    const struct suspicion none = {0};
 
-    if (rows->rest.length > CSV_FOOT_BYTES || document->part.continues || table->columns < 2)
-        return false;
+    if (row->line == table->subheader_line)
+        return (struct suspicion){"a second row of the header, with words above numbers", false};
+    if (rows->rest.length > CSV_FOOT_BYTES || table->output->document->part.continues ||
+        table->columns < 2)
+        return none;
 
     bool totals = announces_totals(row);
 
     if ((!totals && (row->count == 1 || !has_words_alone(row))) || !only_words_follow(rows))
-        return false;
+        return none;
 
-    bool certain = csv_is_numbered(table->text, rows->delimiter) ||
-                   (!totals && row->after_gap && csv_cell_is_note(row->cells));
+    bool numbered = csv_is_numbered(table->text, rows->delimiter);
+    bool is_note = csv_cell_is_note(row->cells);
 
-    if (certain || totals || row->after_gap || csv_cell_is_note(row->cells))
-        oddity_note(document,
-                    totals    ? ODDITY_TOTALS
-                    : certain ? ODDITY_FOOTER
-                              : ODDITY_LAST_ROW,
-                    "CSV line %zu looks like %s. %s", row->line,
-                    totals ? "a row of totals" : "a note below the table",
-                    certain ? "It is left out"
-                            : "It is kept as a record; \"where\" can leave it out");
-    return certain;
+    if (totals)
+        return (struct suspicion){"a row of totals", numbered};
+    if (!numbered && !row->after_gap && !is_note)
+        return none;
+    return (struct suspicion){"a note below the table", numbered || (row->after_gap && is_note)};
 }
 
 static void name_cells(struct csv_table *table, size_t count)
@@ -188,6 +187,14 @@ static void name_cells(struct csv_table *table, size_t count)
 static bool send_row(struct csv_table *table, struct error *err)
 {
     const struct csv_row *row = &table->rows.row;
+    struct suspicion suspicion = examine_row(table);
+
+    if (suspicion.certain) {
+        oddity_note(table->output->document, ODDITY_ROW_LEFT_OUT,
+                    "CSV line %zu looks like %s. It is left out", row->line, suspicion.looks_like);
+        return true;
+    }
+
     const char *flaw = find_flaw(table, row);
     size_t count = flaw ? row->count : MAX(table->columns, row->width);
 
@@ -196,12 +203,15 @@ static bool send_row(struct csv_table *table, struct error *err)
 
     struct value whole = link_cells(row, count);
     struct value fields = whole;
+    struct record record = {&fields, &whole, .flaw = flaw};
 
     fields.type = VALUE_OBJECT;
     if (flaw)
         fields.child = fields.last_child = NULL;
-    return record_output_send_record(table->output, (struct record){&fields, &whole, .flaw = flaw},
-                                     err);
+    if (suspicion.looks_like)
+        record.doubt = arena_printf(&table->output->scratch, "CSV line %zu looks like %s",
+                                    row->line, suspicion.looks_like);
+    return record_output_send_record(table->output, record, err);
 }
 
 static void note_repairs(struct document *document, const struct csv_row *row)
@@ -226,6 +236,7 @@ static bool send_csv(struct record_output *output, struct error *err)
         .output = output,
         .text = text_after(document->text, layout.offset),
         .columns = MIN(decoding->fields.count, CSV_MAX_CELLS),
+        .subheader_line = layout.subheader_line,
         .has_header = decoding->header_row,
     };
     struct csv_rows *rows = &table.rows;
@@ -242,8 +253,7 @@ static bool send_csv(struct record_output *output, struct error *err)
         note_repairs(document, &rows->row);
         if (output->wants_header)
             take_header(&table, &layout);
-        else if (!repeats_header(&output->names, &rows->row) && !check_foot(&table) &&
-                 !send_row(&table, err))
+        else if (!repeats_header(&output->names, &rows->row) && !send_row(&table, err))
             return false;
     }
     return false;

@@ -13,8 +13,9 @@ struct record {
     const struct value *fields; /* an object that is not folded, though its members may be */
     const struct value *whole;  /* as it was sent, before an array or scalar got field names */
     struct document *document;
-    void *node;       /* its element, in XML and HTML */
-    const char *flaw; /* if set, why this is not a usable record; then fields is empty */
+    void *node;        /* its element, in XML and HTML */
+    const char *flaw;  /* if set, why this is not a usable record; then fields is empty */
+    const char *doubt; /* if set, why it may not be data, though it is usable */
 
     /* For parent: and record:. */
     int64_t position;                 /* in its list or file */

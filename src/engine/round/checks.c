@@ -27,11 +27,12 @@ static bool check_key(struct table_run *run, struct error *err)
 
     run->counts.conflicts = round->conflicts;
     if (table->key_count == 0 && round->conflicts > 0) {
-        table_run_warn(run,
-                       "%lld of the rows are equal to an earlier one, and \"key\": \"_hash\" stores "
-                       "those once. This key keeps them all: \"columns\": {\"n\": "
-                       "\"record:position\"}, \"key\": \"n\"",
-                       (long long)round->conflicts);
+        table_run_warn(
+            run,
+            "%lld of the rows are equal to an earlier one, and \"key\": \"_hash\" stores "
+            "those once. This key keeps them all: \"columns\": {\"n\": "
+            "\"record:position\"}, \"key\": \"n\"",
+            (long long)round->conflicts);
         return true;
     }
     if (lost > 0)

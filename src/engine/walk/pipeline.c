@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/spelling.h"
+#include "decode/oddity.h"
 #include "engine/walk/convert.h"
 #include "engine/walk/lists.h"
 #include "engine/walk/reshape.h"
@@ -244,6 +245,9 @@ bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct 
         apply_where(pipeline, record, row);
         note_selector_problem(pipeline, record, row, &missing);
     }
+    if (sent->doubt && !row->left_out)
+        oddity_note(sent->document, ODDITY_DOUBTFUL_ROW,
+                    "%s. It is kept as a record; \"where\" can leave it out", sent->doubt);
     if (row->rejected && !table->reject_bad_records)
         return refuse(pipeline, record, row->rejected, missing, err);
     if (!row->rejected && table->child_count > 0 && !lists_take(pipeline, sent, row, err))

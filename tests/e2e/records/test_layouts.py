@@ -45,7 +45,7 @@ PODCAST = """<?xml version="1.0"?>
     case("two header rows", "north,,south,\nX,Y,X,Y\n1,9,1,20\n2,100,2,3\n", "X", "X, Y, X_2, Y_2",
          [(1, 9, 1, 20), (2, 100, 2, 3)]),
     case("units", UNITS, "name", "count(*)", [(3,)],
-         'line 2 has words above columns of numbers, so it may be a second row of the header. It '
+         'line 2 looks like a second row of the header, with words above numbers. It '
          'is kept as a record; "where"'),
     case("totals", TOTALS, "name", "sum(amount)", [(22,)],
          'line 4 looks like a row of totals. It is kept as a record; "where"'),

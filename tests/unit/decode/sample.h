@@ -44,6 +44,8 @@ static inline bool collect(void *context, const struct record *record, struct er
 
     if (record->flaw)
         return error_set(err, PAWL_BAD_DATA, "%s", record->flaw);
+    if (record->doubt)
+        oddity_note(record->document, ODDITY_DOUBTFUL_ROW, "%s. It is kept", record->doubt);
     if (collector->out->length > 0)
         buffer_add_char(collector->out, ' ');
     json_write(collector->out, collector->column ? record_select(record, collector->column, &arena)
