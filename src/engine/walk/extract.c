@@ -157,6 +157,10 @@ bool extract_records(struct page_request *page, const struct walk_state *walk,
         return false;
 
     document_hide_secrets(page->document, page->bindings.secrets);
+    if (page->run->round.from_format_1)
+        document_use_old_reading(page->document);
+    if (!page->run->round.just_upgraded)
+        page->run->oddities_said |= 1U << ODDITY_OLD_READING;
 
     bool read = document_records(page->document, take_record, &extractor, err);
 

@@ -56,6 +56,7 @@ bool round_close(struct store_round *round, struct error *err)
     return saved;
 }
 
+#define RELEASED_COLUMNS "SELECT 1 FROM _pawl_columns c WHERE c.table_name = name AND released"
 #define STATE(name) MEMBER(struct round_state, name)
 #define EARLIER(name) MEMBER_AS(struct round_state, earlier.name, #name)
 
@@ -64,6 +65,10 @@ bool round_read(struct store_round *round, struct arena *arena, struct round_sta
 {
     static const struct member members[] = {
         MEMBER_AS(struct round_state, exists, "promoted_at NOT NULL"),
+        MEMBER_AS(struct round_state, from_format_1, "EXISTS (" RELEASED_COLUMNS ")"),
+        MEMBER_AS(struct round_state, just_upgraded,
+                  "EXISTS (" RELEASED_COLUMNS
+                  " AND c.fingerprint IS NOT _pawl_tables.fingerprint)"),
         STATE(rows),
         TIME_MEMBER(struct round_state, collected_at),
         EARLIER(page_size),

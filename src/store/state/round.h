@@ -29,6 +29,8 @@ struct round_state {
     bool exists; /* the table */
     int64_t rows, collected_at;
     struct table_record earlier;
+    bool from_format_1; /* it has values that were stored then */
+    bool just_upgraded; /* and no round has been promoted under the job as it is now */
 
     int64_t started_at; /* 0 if no round is unfinished, and then so is the rest */
     enum scope scope;

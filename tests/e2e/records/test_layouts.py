@@ -103,3 +103,40 @@ def test_a_fault_on_every_page_is_one_warning_in_each_run(pawl, serve):
         assert ["line 1 has an &" in line for line in warnings(pawl.run())] == [True]
     assert pawl.column("SELECT value FROM items") == ["AT&T"] * 4
     assert pawl.column("SELECT warnings FROM _pawl_runs") == [1, 1]
+
+
+SAMPLE = [["id", "name", "amount", "day"], ["1", "Zoë", "1234.5", "2026-01-15"],
+          ["2", "Bob", "-7.25", "2026-02-03"]]
+
+
+def saved(separator=",", end="\n", cell="{}", above="", below="", spell=None):
+    rows = [[cell.format((spell or {}).get(text, text)) for text in row] for row in SAMPLE]
+    return above + "".join(separator.join(row) + end for row in rows) + below
+
+
+@pytest.mark.parametrize("body", [
+    saved(";", "\r\n", above="\ufeffSales 2026;;;\r\n;;;\r\n"),
+    saved("\t", "\r", cell='"{}"'),
+    saved("|", cell=" {} ", below="Total||1227.25|\n"),
+    saved(above="Who,,What,\n"),
+    saved(";", spell={"1234.5": "1.234,5", "-7.25": "-7,25"}),
+    saved(cell='"{}"', spell={"1234.5": "1,234.5", "-7.25": "\u22127.25"}),
+    saved(spell={"2026-01-15": "15/01/2026", "2026-02-03": "03/02/2026"}),
+    saved("\t", spell={"2026-01-15": "15 Jan 2026", "2026-02-03": "3 Feb 2026"}),
+], ids=["title", "quoted tabs", "padded totals", "groups", "decimal comma", "thousands",
+        "day first", "month names"])
+def test_a_table_gives_the_same_rows_however_it_is_saved(pawl, serve, body):
+    collect(pawl, serve, body)
+    assert pawl.query("SELECT id, name, amount, day FROM items") == [
+        (1, "Zoë", 1234.5, "2026-01-15"), (2, "Bob", -7.25, "2026-02-03")]
+
+
+@pytest.mark.parametrize("column, expected", [("itunes:title", "short"), ("xpath:../last", "end")])
+def test_a_large_feed_gives_every_record_its_context(pawl, serve, column, expected):
+    item = "<item><id>{}</id><title>A&B</title><itunes:title>short</itunes:title>{}</item>\n"
+    items = "".join(item.format(n, " " * 2000) for n in range(5000))
+    said = collect(pawl, serve, f'<r xmlns:itunes="urn:i">{items}<last>end</last></r>',
+                   columns={"c": column})
+    assert pawl.query("SELECT count(*), title, itunes_title, c FROM items GROUP BY 2, 3, 4") == [
+        (5000, "A&B", "short", expected)]
+    assert len(said) == 1
