@@ -85,6 +85,7 @@ CREATE TABLE _pawl_walks (
   bookmark TEXT,                              -- JSON: the one that it started from
   next_bookmark TEXT,                         -- JSON: the one that promotion will save
   bookmark_refused INTEGER NOT NULL DEFAULT 0,
+  full_refused INTEGER NOT NULL DEFAULT 0,    -- it was to read all, and has gone back to its bookmark
   awaited_key INTEGER NOT NULL DEFAULT 0,     -- the item's newest_key, until that record comes
   newest_key INTEGER NOT NULL DEFAULT 0,
 

@@ -33,10 +33,18 @@ enum end_check evidence_check_end(const struct table *table, const struct walk_s
                : END_BELIEVE;
 }
 
-bool evidence_is_past_end(const struct table *table, const struct walk_state *walk, int status)
+enum past_end evidence_is_past_end(const struct table *table, const struct walk_state *walk,
+                                   const struct failed_page *page)
 {
-    return walk->end_expected && walk->numbered && !table->paging.more &&
-           (status == 400 || status == 404 || status == 416);
+    int status = page->status;
+
+    if (!walk->end_expected || !walk->numbered || table->paging.more || page->has_list)
+        return PAST_END_NOT;
+    if (status == 400 || status == 404 || status == 416)
+        return PAST_END_SURELY;
+    if (walk->received != walk->total || !paging_is_counted(&table->paging))
+        return PAST_END_NOT;
+    return status == 410 || status == 422 || page->is_silent ? PAST_END_SURELY : PAST_END_PERHAPS;
 }
 
 bool evidence_slips_matter(const struct table *table)

@@ -36,8 +36,22 @@ enum end_check {
 enum end_check evidence_check_end(const struct table *table, const struct walk_state *walk,
                                   const struct empty_page *page);
 
-/* Whether an HTTP status for the walk's next page just means that there is none. */
-bool evidence_is_past_end(const struct table *table, const struct walk_state *walk, int status);
+/* A request for a walk's next page that has failed. */
+struct failed_page {
+    int status;     /* if the server rejected it; else 0 */
+    bool has_list;  /* it was answered with records */
+    bool is_silent; /* it was answered with a sound reply that has no list, and no error either */
+};
+
+enum past_end {
+    PAST_END_NOT,
+    PAST_END_SURELY,  /* the failure just means that there is no such page */
+    PAST_END_PERHAPS, /* the page was only asked for to check the total, so the walk ends in doubt
+                       */
+};
+
+enum past_end evidence_is_past_end(const struct table *table, const struct walk_state *walk,
+                                   const struct failed_page *page);
 
 /* Whether a record that slipped between two pages would stay lost, or be taken for deleted. */
 bool evidence_slips_matter(const struct table *table);

@@ -6,6 +6,8 @@
 #include "engine/round/timing.h"
 #include "engine/walk/bookmark.h"
 
+#include <math.h>
+
 struct bookkeeper {
     struct table_run *run;
     bool access_is_lost;
@@ -82,6 +84,8 @@ static struct debt debt_after(const struct bookkeeper *keeper, const struct walk
     if (walk->status == WALK_DONE && walk->doubt == DOUBT_ERROR)
         return (struct debt){.reason = DEBT_DOUBTFUL,
                              .error = "a page had an error in place of records"};
+    if (walk->status == WALK_DONE && walk->full_refused && !isinf(table->full_every))
+        return (struct debt){.reason = DEBT_UNREAD, .error = "a full reading keeps failing"};
     if (walk->status == WALK_DONE && walk->doubt == DOUBT_DRIFT)
         return (struct debt){.reason = DEBT_DRIFT,
                              .scope = SCOPE_ALL,
@@ -151,7 +155,8 @@ static bool book_walk(void *context, struct walk_state *walk, struct error *err)
         if (!book_item(keeper, walk, names.names[i], &earlier, err))
             return false;
         debt = debt_after(keeper, walk, &earlier);
-        if (debt.reason == DEBT_NONE && !debts_pay(run, &earlier, walk->scope, err))
+        if (debt.reason == DEBT_NONE &&
+            !debts_pay(run, &earlier, walk->full_refused ? SCOPE_REPAIR : walk->scope, err))
             return false;
     }
     debt.rounds = 1;

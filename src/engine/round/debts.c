@@ -45,8 +45,9 @@ bool debts_owe(struct table_run *run, struct debt debt, struct error *err)
     else if (debt.run == 0)
         debt.run = earlier.run;
 
-    /* A second look follows a reading that has paid what was owed. */
-    if (debt.reason != DEBT_UNCONFIRMED && debt.reason != DEBT_HELD)
+    /* A second look follows a reading that has paid what was owed. A full reading that the server
+     * refuses is not asked for again until the next full round. */
+    if (debt.reason != DEBT_UNCONFIRMED && debt.reason != DEBT_HELD && debt.reason != DEBT_UNREAD)
         debt.scope = MAX(MAX(debt.scope, earlier.scope), SCOPE_CHANGES);
     if (leaves_rows_old(debt.reason) && earlier.collected_at)
         debt.collected_at = earlier.collected_at;
@@ -114,6 +115,8 @@ bool debt_awaits_second_look(const struct table_run *run, const struct debt *deb
 
 bool debts_pay(struct table_run *run, const struct debt *debt, enum scope scope, struct error *err)
 {
-    return debt->reason == DEBT_NONE || debt->scope > scope || debt_awaits_second_look(run, debt) ||
+    enum scope needed = debt->reason == DEBT_UNREAD ? SCOPE_ALL : debt->scope;
+
+    return debt->reason == DEBT_NONE || needed > scope || debt_awaits_second_look(run, debt) ||
            ledger_clear(run->stored, debt, err);
 }

@@ -13,7 +13,7 @@ enum {
 };
 
 /* A reply this slow leaves time to commit the page before, so a kill costs no more than those in
- * page. The wait for that is a share of the reply's own time. */
+ * flight. The wait for that is a share of the reply's own time. */
 static const double SLOW_REPLY_SECONDS = 0.002;
 static const double CATCH_UP_SHARE = 0.5;
 
@@ -80,6 +80,8 @@ static bool give_up_walk(struct driver *driver, struct walk *walk, struct error 
     bool split = false;
 
     if (is_failure && !failure_record(walk, &problem, &split, err))
+        return false;
+    if (problem.status == PAWL_PAUSED && !failure_note_pause(walk, &problem, err))
         return false;
     *err = problem;
     remove_walk(driver, walk);
@@ -258,14 +260,18 @@ static bool drive(struct driver *driver, bool *finished, struct error *err)
     return true;
 }
 
-/* A pause that leads nowhere must not pass for success. */
+/* A pause that leads nowhere must not pass for success. err holds the pause. */
 static void fail_futile_walks(struct driver *driver, struct error *err)
 {
     struct error problem;
 
     for (struct walk *walk = driver->walks, *next = NULL; walk; walk = next) {
         next = walk->next;
-        if (!restart_check_gains(walk, &problem) && !give_up_walk(driver, walk, &problem)) {
+
+        bool goes_on = restart_check_gains(walk, &problem) ? failure_note_pause(walk, err, &problem)
+                                                           : give_up_walk(driver, walk, &problem);
+
+        if (!goes_on) {
             *err = problem;
             return;
         }

@@ -1,5 +1,6 @@
 #include "engine/round/failure.h"
 
+#include "base/clock.h"
 #include "engine/round/batch.h"
 #include "engine/round/debts.h"
 #include "engine/walk/restart.h"
@@ -53,6 +54,41 @@ bool failure_record(struct walk *walk, const struct error *problem, bool *split,
     *split = walk->answered && walk->bindings.batched && value_count(walk->bindings.each) > 1;
     return round_change_begin(&change, walk->run->stored, err) &&
            record(walk, problem, *split, err) && round_change_commit(&change, err);
+}
+
+static bool held_the_run_up(const struct walk *walk)
+{
+    double budget = walk->run->context->options->max_seconds;
+
+    return walk->run->table->for_each && walk->untested && !walk->trial &&
+           walk->state.body_offset == 0 &&
+           (walk->answered || (budget > 0 && clock_steady() - walk->started > budget / 2));
+}
+
+static bool record_pause(struct walk *walk, const struct error *pause, struct error *err)
+{
+    struct table_run *run = walk->run;
+    struct walk_state state = walk->state;
+    struct error problem;
+
+    if (state.failed_run == 0 || run->round.walks_ended == 0) {
+        state.failed_run = run->id;
+        return queue_update(run->stored, &state, err);
+    }
+    error_format(
+        &problem, PAWL_UNAVAILABLE, "the item %s has held up another run: %s",
+        table_run_quote(run, text_of(walk_item_names(&state, &walk->arena).names[0]), &walk->arena),
+        pause->message);
+    return failure_owe(run, &state, &problem, true, err);
+}
+
+bool failure_note_pause(struct walk *walk, const struct error *pause, struct error *err)
+{
+    AUTO(round_change_done) struct round_change change = {0};
+
+    return !held_the_run_up(walk) ||
+           (round_change_begin(&change, walk->run->stored, err) && record_pause(walk, pause, err) &&
+            round_change_commit(&change, err));
 }
 
 bool failure_report(struct table_run *run, const struct queue_tally *tally, const char *consequence,

@@ -59,7 +59,9 @@ static bool commit(struct promoter *promoter, struct promotion *promotion, struc
 {
     struct table_run *run = promoter->run;
     const struct promotion_counts *rows = promotion_counts(promotion);
-    struct table_record record = timing_after_round(&run->round, read_everything(promoter));
+    struct table_record record =
+        timing_after_round(&run->round, read_everything(promoter),
+                           !run->table->for_each && promoter->tally.full_refused > 0);
     struct pawl_counts counts = *table_run_counts(run);
 
     record.page_size = MAX(run->page_size, promoter->tally.page_size);

@@ -41,7 +41,8 @@ bool timing_full_round_is_due(const struct table *table, const struct table_reco
     return age >= DAY_SECONDS && earlier->requests_since_full >= earlier->full_requests;
 }
 
-struct table_record timing_after_round(const struct round_state *round, bool complete)
+struct table_record timing_after_round(const struct round_state *round, bool complete,
+                                       bool was_refused)
 {
     struct table_record record = round->earlier;
 
@@ -51,6 +52,11 @@ struct table_record timing_after_round(const struct round_state *round, bool com
         record.requests_since_full = 0;
         record.full_records = complete ? round->staged : record.full_records;
         return record;
+    }
+
+    if (was_refused) {
+        record.full_at = round->started_at;
+        record.requests_since_full = 0;
     }
 
     /* Or a table whose parent is quiet would never be read again. */

@@ -15,8 +15,9 @@ bool timing_full_round_is_due(const struct table *table, const struct table_reco
                               int64_t now);
 
 /* What the table's record becomes once the round is promoted. complete says that it read every row
- * that there is. */
-struct table_record timing_after_round(const struct round_state *round, bool complete);
+ * that there is, and was_refused that it set out to and could not. */
+struct table_record timing_after_round(const struct round_state *round, bool complete,
+                                       bool was_refused);
 
 enum round_step {
     ROUND_PROMOTE, /* without the walks that are still open */

@@ -157,10 +157,12 @@ static bool check_for_gap(struct page_request *page, const struct extracted *ext
     if (!watermark_read_saved(incremental, state->bookmark, &known, err))
         return false;
 
-    /* With no overlap, a server may rightly leave that record out. */
-    if (is_filtered
-            ? extracted->has_awaited_key || incremental->overlap == 0
-            : extracted->last.set && watermark_compare(incremental, &extracted->last, &known) <= 0)
+    /* With no overlap, a server may rightly leave that record out. Under a key of its content, an
+     * edit makes it another. */
+    if (extracted->has_awaited_key ||
+        (is_filtered ? incremental->overlap == 0 || table->key_count == 0
+                     : extracted->last.set &&
+                           watermark_compare(incremental, &extracted->last, &known) <= 0))
         state->awaited_key = 0;
     if (state->awaited_key && state->status == WALK_DONE && state->doubt == DOUBT_NONE) {
         state->doubt = DOUBT_DRIFT;

@@ -15,6 +15,10 @@ struct extractor {
     struct extracted *extracted;
     bool checks;     /* for errors that come as records */
     bool names_item; /* the request says which record it wants, so an error fails the walk */
+
+    /* Records that have none of their row's fields. Among others, they are ordinary changes. */
+    int64_t strangers;
+    struct error first_stranger;
 };
 
 static void extractor_done(struct extractor *extractor)
@@ -77,8 +81,13 @@ static bool check_is_no_error(struct extractor *extractor, const struct page_rec
         "it %s, so it is taken for an error: %s. If it is data, run once with --allow-shrink",
         added->fields_of_row > 0 ? "has none of the fields that its row has" : "has no data",
         quote);
-    if (extractor->names_item)
+    if (extractor->names_item && is_error)
         return false;
+    if (extractor->names_item) {
+        if (extractor->strangers++ == 0)
+            extractor->first_stranger = *err;
+        return true;
+    }
 
     /* In a table's only walk, one record must not hold up the rest. */
     if (extractor->extracted->errors++ == 0)
@@ -166,6 +175,10 @@ bool extract_records(struct page_request *page, const struct walk_state *walk,
 
     for (const char *oddity; (oddity = oddity_next(page->document, &page->run->oddities_said));)
         table_run_warn(page->run, "%s: %s", fetch_result(page->fetch)->label, oddity);
+    if (read && extractor.strangers > 0 && extractor.strangers == extracted->records) {
+        *err = extractor.first_stranger;
+        return error_wrap(err, "record 1");
+    }
     if (read)
         return true;
     if (err->status == PAWL_BAD_DATA && extracted->records == 0)

@@ -121,7 +121,8 @@ static void take_counts(const struct paging *paging, struct pager *pager, struct
     if (paging->type == PAGING_OFFSET)
         walk->received = facts->position - paging->first;
     walk->received += facts->records;
-    walk->pages++;
+    if (walk->pages++ == 0)
+        pager->first_keys = facts->keys;
     pager->series = facts->series;
     walk->page_size = MAX(walk->page_size, facts->records);
     walk->last_records = facts->records;
@@ -144,11 +145,11 @@ static bool expects_end(const struct walk_state *walk, const struct page_facts *
     return is_short(walk, facts) && walk->total < walk->received + walk->page_size;
 }
 
-bool paging_repeats_end(const struct paging *paging, const struct walk_state *walk,
-                        const struct page_facts *facts)
+bool paging_repeats_end(const struct paging *paging, const struct pager *pager,
+                        const struct walk_state *walk, const struct page_facts *facts)
 {
     return walk->end_expected && walk->numbered && !paging->more && facts->records > 0 &&
-           facts->keys == (uint64_t)walk->last_keys;
+           (facts->keys == (uint64_t)walk->last_keys || facts->keys == pager->first_keys);
 }
 
 struct paging_step paging_advance(const struct paging *paging, struct pager *pager,

@@ -36,6 +36,7 @@ struct pager {
     /* Brent's cycle finding: one earlier page, replaced at doubling intervals. */
     uint64_t landmark;
     int64_t since_landmark, landmark_interval;
+    uint64_t first_keys; /* of page one */
     int same_pages;
 };
 
@@ -52,9 +53,10 @@ struct paging_step {
 
 bool paging_is_counted(const struct paging *paging);
 
-/* Whether the page is only the last one over again, as some servers answer past the end. */
-bool paging_repeats_end(const struct paging *paging, const struct walk_state *walk,
-                        const struct page_facts *facts);
+/* Whether the page is only the last or the first over again, as some servers answer past the end.
+ */
+bool paging_repeats_end(const struct paging *paging, const struct pager *pager,
+                        const struct walk_state *walk, const struct page_facts *facts);
 
 /* Also updates the walk's counts and totals, but not its cursor or status. */
 struct paging_step paging_advance(const struct paging *paging, struct pager *pager,

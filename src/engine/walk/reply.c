@@ -127,6 +127,17 @@ static bool take_missing_item(struct walk *walk, struct page_request *page, stru
     return stage_end(walk, page, WALK_MISSING, err);
 }
 
+static enum past_end judge_failure(const struct walk *walk, struct page_request *page, int status)
+{
+    struct error unused;
+    bool is_silent = fetch_result(page->fetch)->outcome == FETCH_DELIVERED && !page->rule &&
+                     walk->state.end_expected && page_request_check_reply(page, &unused) &&
+                     !document_error_member(page->document);
+
+    return evidence_is_past_end(walk->run->table, &walk->state,
+                                &(struct failed_page){status, page->records > 0, is_silent});
+}
+
 /* err has the cause. */
 static bool take_failure(struct walk *walk, struct page_request *page, struct error *err)
 {
@@ -142,15 +153,26 @@ static bool take_failure(struct walk *walk, struct page_request *page, struct er
                                          result->label),
                             err);
 
+    walk->answered = result->status != 0 || result->outcome == FETCH_LACKING;
+
     /* A saved cursor may also need a secret that this run has not got. */
     if (walk->looped || !(is_failure_of_source(err->status) || err->status == PAWL_BAD_CONFIG))
         return false;
-    if (evidence_is_past_end(table, &walk->state, status))
+
+    enum past_end past_end = judge_failure(walk, page, status);
+
+    if (past_end == PAST_END_PERHAPS && is_failure_of_source(err->status) && !result->kept_back) {
+        table_run_warn(walk->run,
+                       "%s. That page lies past the total, so the walk ends here, and is owed",
+                       err->message);
+        walk->state.doubt = DOUBT_ERROR;
+        return stage_end(walk, page, WALK_DONE, err);
+    }
+    if (past_end == PAST_END_SURELY)
         return stage_end(walk, page, WALK_DONE, err);
     walk->kept_back = result->kept_back && !walk->trial;
     if (walk->kept_back)
         return false;
-    walk->answered = result->status != 0 || result->outcome == FETCH_LACKING;
     if (result->outcome == FETCH_LACKING) {
         walk->is_absence = true;
         return table->for_each && !is_batch(walk) && pass_over_lacking_item(walk, page, err);

@@ -1,5 +1,7 @@
 #include "engine/walk/restart.h"
 
+#include "engine/round/debts.h"
+
 struct walk_state restart_next_pass(const struct walk_state *walk)
 {
     struct walk_state state = *walk;
@@ -33,9 +35,18 @@ static struct walk_state without_bookmark(struct walk_state state)
 {
     state.bookmark = NULL;
     state.bookmark_refused = true;
+    state.full_refused = false;
     state.awaited_key = state.newest_key = 0;
     state.scope = state.scope == SCOPE_CHANGES ? SCOPE_ALL : state.scope;
     return state;
+}
+
+static const char *consequence(const struct walk_state *state)
+{
+    if (state->full_refused && state->bookmark)
+        return "it goes on from the watermark. If the server can never give everything, set "
+               "incremental.full_every to \"never\"";
+    return state->bookmark_refused ? "a full round follows" : "the walk starts again";
 }
 
 /* Drops what the walk had staged. */
@@ -46,8 +57,7 @@ static bool save_restart(struct walk *walk, const char *reason, struct error *er
     const struct walk_state *state = &walk->state;
 
     if (reason)
-        table_run_warn(run, "%s, so %s", reason,
-                       state->bookmark_refused ? "a full round follows" : "the walk starts again");
+        table_run_warn(run, "%s, so %s", reason, consequence(state));
     walk->trial = NULL;
     walk->untested = walk->reads_previous = false;
     walk->check = END_BELIEVE;
@@ -70,7 +80,8 @@ bool restart_walk(struct walk *walk, const char *reason, struct error *err)
 
 static bool has_bookmark_to_drop(const struct walk *walk)
 {
-    return walk->state.bookmark && walk->run->table->incremental;
+    return walk->state.bookmark && walk->run->table->incremental &&
+           !(walk->trial && !walk->trial->state.bookmark);
 }
 
 /* Tries without the cursor first, and then without the bookmark too. */
@@ -92,6 +103,45 @@ static bool end_trial(struct walk *walk, int *status, struct error *err)
     return walk_move_to(walk, &trial->state, err);
 }
 
+static void keep_for_trial(struct walk *walk, int status, const struct error *failure)
+{
+    walk->trial = ARENA_NEW(&walk->arena, struct trial, 1);
+    *walk->trial = (struct trial){walk->state, *failure, status};
+}
+
+/* A server may give changes but not everything: its list may be capped, or reach back only so far.
+ * So a full reading that keeps failing makes a trial of the bookmark that it has set aside.
+ * was_refused says that its page has now failed in enough runs. */
+static bool try_with_bookmark(struct walk *walk, bool was_refused, int status, bool *restarted,
+                              struct error *err)
+{
+    const struct table *table = walk->run->table;
+    struct walk_state state = restart_afresh(&walk->state);
+    struct names names = walk_item_names(&walk->state, &walk->arena);
+    const struct error failure = *err;
+    struct item_record item;
+    struct debt debt;
+
+    if (!table->incremental || state.scope < SCOPE_ALL || state.bookmark_refused ||
+        table_has_windows(table) || names.count > 1 || !is_failure_of_source(failure.status))
+        return true;
+    if (!ledger_find_item(walk->run->stored, names.names[0], &walk->arena, &item, err) ||
+        !ledger_find_debt(walk->run->stored, names.names[0], "", &walk->arena, &debt, err))
+        return false;
+
+    bool fails_at_same_page = walk->state.restarts > 0 && walk->state.pages == walk->state.furthest;
+    bool fails_each_round = debt.reason == DEBT_FAILED && debt.rounds + 1 >= REFUSED_RUNS;
+
+    *restarted = item.bookmark && (was_refused || fails_at_same_page || fails_each_round);
+    if (!*restarted)
+        return true;
+    keep_for_trial(walk, status, &failure);
+    state.bookmark = item.bookmark;
+    state.scope = SCOPE_CHANGES;
+    state.full_refused = true;
+    return walk_move_to(walk, &state, err);
+}
+
 bool restart_if_refused(struct walk *walk, struct page_request *page, int *status, bool *restarted,
                         struct error *err)
 {
@@ -104,8 +154,11 @@ bool restart_if_refused(struct walk *walk, struct page_request *page, int *statu
     }
     if (err->status == PAWL_BAD_CONFIG && !carries_cursor)
         return true;
-    if (!walk->untested || page->records > 0 || !(carries_cursor || has_bookmark_to_drop(walk)))
-        return true;
+    if (!walk->untested || page->records > 0 || !(carries_cursor || has_bookmark_to_drop(walk))) {
+        walk->state.refusals += walk->untested && walk->state.scope >= SCOPE_ALL;
+        return try_with_bookmark(walk, walk->state.refusals >= REFUSED_RUNS, *status, restarted,
+                                 err);
+    }
 
     /* These plainly say that a cursor is no longer known. */
     *restarted =
@@ -120,8 +173,7 @@ bool restart_if_refused(struct walk *walk, struct page_request *page, int *statu
                  err->status == PAWL_BAD_CONFIG;
     if (!*restarted)
         return true;
-    walk->trial = ARENA_NEW(&walk->arena, struct trial, 1);
-    *walk->trial = (struct trial){walk->state, *err, *status};
+    keep_for_trial(walk, *status, err);
     return begin_trial(walk, err);
 }
 
@@ -129,6 +181,14 @@ static bool ignore_record(void *context, const struct record *record, struct err
 {
     (void)context, (void)record, (void)err;
     return true;
+}
+
+static const char *what_failed(const struct walk *walk)
+{
+    if (walk->state.full_refused && !walk->trial->state.full_refused)
+        return "a full reading keeps failing";
+    return walk->state.bookmark_refused ? "the saved watermark is refused"
+                                        : "the saved cursor is refused";
 }
 
 bool restart_if_trial_passes(struct walk *walk, struct page_request *page, struct error *err)
@@ -141,11 +201,8 @@ bool restart_if_trial_passes(struct walk *walk, struct page_request *page, struc
     if (!page_request_ruled(page, ACTION_ACCEPT) &&
         (page->rule || document_error_member(page->document)))
         return error_set(err, PAWL_REFUSED, "the first page is refused too");
-    return save_restart(walk,
-                        arena_printf(&page->arena, "the saved %s is refused (%s)",
-                                     walk->state.bookmark_refused ? "watermark" : "cursor",
-                                     trial->error.message),
-                        err);
+    return save_restart(
+        walk, arena_printf(&page->arena, "%s (%s)", what_failed(walk), trial->error.message), err);
 }
 
 bool restart_check_gains(const struct walk *walk, struct error *err)

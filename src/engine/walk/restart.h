@@ -14,7 +14,8 @@ MUST_USE bool restart_walk(struct walk *walk, const char *reason, struct error *
 
 /* For a request that has failed with err, and with *status if the server rejected it. If it carried
  * what an earlier run saved, that may be what is wrong. Then this restarts the walk, or first makes
- * a trial of its first page, so that an outage costs no walk its place. Either sets *restarted.
+ * a trial of its first page, so that an outage costs no walk its place. A full reading
+ * that keeps failing makes a trial of its bookmark in the same way. Either sets *restarted.
  * When the last trial has failed too, err and *status become those of the first failure. Fails only
  * if the walk cannot be saved. */
 MUST_USE bool restart_if_refused(struct walk *walk, struct page_request *page, int *status,

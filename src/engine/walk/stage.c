@@ -205,8 +205,8 @@ bool stage_page(struct walk *walk, struct page_request *page, struct staged *sta
     bool read =
         extract_records(page, &stager.state, &stager.extracted, err) && read_facts(&stager, err);
 
-    if (!read ||
-        (!walk->reads_previous && paging_repeats_end(paging, &walk->state, &stager.facts))) {
+    if (!read || (!walk->reads_previous &&
+                  paging_repeats_end(paging, &walk->pager, &walk->state, &stager.facts))) {
         page_abandon(run->stored);
         return read && stage_end(walk, page, WALK_DONE, err);
     }

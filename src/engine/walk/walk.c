@@ -1,5 +1,6 @@
 #include "engine/walk/walk.h"
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -74,6 +75,7 @@ struct walk *walk_new(struct table_run *run, const struct walk_state *saved, str
     state->each = copy_of(walk, saved->each);
     state->bookmark = copy_of(walk, saved->bookmark);
     walk->untested = saved->cursor || saved->pass == 1;
+    walk->started = clock_steady();
     walk->next_stale_check = saved->pages + PAGING_MAX_STALE_PAGES - saved->stale_pages;
     walk->bindings = (struct bindings){
         .now = run->round.started_at,

@@ -39,6 +39,7 @@ struct walk {
     bool has_large_pages;     /* which would be held whole if they were asked for ahead */
     int restarts;             /* in this run */
     int64_t next_stale_check; /* in pages */
+    double started;           /* by clock_steady */
 
     /* Of its failure. */
     bool looped;    /* its cursor would only lead back to it */

@@ -4,7 +4,7 @@
 #include "store/private.h"
 
 const char *const DEBT_WORDS[] = {"",     "failed", "missing", "passed", "doubtful", "unconfirmed",
-                                  "held", "drift",  "full",    NULL};
+                                  "held", "drift",  "unread",  "full",   NULL};
 
 #define ITEM(name) MEMBER(struct item_record, name)
 #define THIS_ITEM " WHERE table_name = ?1 AND item = ?2"

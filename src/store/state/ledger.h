@@ -34,6 +34,7 @@ enum debt_reason {
     DEBT_UNCONFIRMED,
     DEBT_HELD,
     DEBT_DRIFT,
+    DEBT_UNREAD,
     DEBT_FULL,
 };
 

@@ -17,11 +17,11 @@ static const char *const DOUBT_WORDS[] = {"none", "drift", "short", "error", NUL
 #define STATUS WALK_WORD(status, STATUS_WORDS), WALK(failed_run), WALK(has_failed), WALK(refused)
 #define PROGRESS \
     WALK_WORD(scope, SCOPE_WORDS), WALK(bookmark), WALK(next_bookmark), WALK(bookmark_refused), \
-        WALK(awaited_key), WALK(newest_key), WALK(cursor), WALK(previous_cursor), WALK(pass), \
-        WALK(pages), WALK(received), WALK(last_records), WALK(last_keys), WALK(page_size), \
-        WALK(total), WALK(least_total), WALK(numbered), WALK(end_expected), \
-        WALK_WORD(doubt, DOUBT_WORDS), WALK(refusals), WALK(restarts), WALK(furthest), \
-        WALK(body_offset), WALK(body_state)
+        WALK(full_refused), WALK(awaited_key), WALK(newest_key), WALK(cursor), \
+        WALK(previous_cursor), WALK(pass), WALK(pages), WALK(received), WALK(last_records), \
+        WALK(last_keys), WALK(page_size), WALK(total), WALK(least_total), WALK(numbered), \
+        WALK(end_expected), WALK_WORD(doubt, DOUBT_WORDS), WALK(refusals), WALK(restarts), \
+        WALK(furthest), WALK(body_offset), WALK(body_state)
 
 static const struct member WHOLE_WALK[] = {
     WALK(id),           PURPOSE,           STATUS,      PROGRESS, WALK(keys),
@@ -81,12 +81,14 @@ bool queue_tally(struct store_round *round, struct queue_tally *tally, struct er
         TALLY(failed, "sum(status = 'failed')"),
         TALLY(unlisted, "sum(status = 'unlisted')"),
         TALLY(uneven, "sum(" UNEVEN ")"),
-        TALLY(partial, "sum(doubt = 'error' OR status IN ('open', 'unchanged', 'failed')"
-                       " OR (status = 'missing' AND (had_rows OR window_from != '')))"),
+        TALLY(partial,
+              "sum(doubt = 'error' OR full_refused OR status IN ('open', 'unchanged', 'failed')"
+              " OR (status = 'missing' AND (had_rows OR window_from != '')))"),
         TALLY(answered_with_rows, "sum(" ANSWERED " AND had_rows)"),
         TALLY(missing_with_rows, "sum(status = 'missing' AND had_rows)"),
         TALLY(new_and_unread, "sum((status IN ('failed', 'missing') OR doubt = 'error')"
                               " AND NOT had_rows)"),
+        TALLY(full_refused, "sum(full_refused)"),
         TALLY(missing_again, "sum(status = 'missing' AND had_rows AND misses)"),
         TALLY(open_pages, "sum(iif(status = 'open', pages, 0))"),
         TALLY(page_size, "max(page_size)"),

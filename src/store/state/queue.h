@@ -42,7 +42,7 @@ struct walk_state { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     /* Where it has got to. */
     enum scope scope;
     const char *bookmark, *next_bookmark;
-    bool bookmark_refused;
+    bool bookmark_refused, full_refused;
     int64_t awaited_key, newest_key;
     const char *cursor, *previous_cursor;
     int64_t body_offset;
@@ -80,6 +80,7 @@ struct queue_tally {
     int64_t partial; /* that may have brought only some of their rows */
     int64_t answered_with_rows, missing_with_rows; /* whose items had rows before */
     int64_t new_and_unread;                        /* failed or missing, and had none */
+    int64_t full_refused;
     int64_t missing_again;
     int64_t open_pages; /* that the open walks have saved */
     int64_t page_size;  /* the greatest */
