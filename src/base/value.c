@@ -3,9 +3,9 @@
 #include "base/number.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct value *value_string(struct arena *arena, struct text text)
 {
@@ -26,9 +26,15 @@ struct value *value_number(struct arena *arena, struct text spelling)
 struct value *value_integer(struct arena *arena, int64_t integer)
 {
     char spelling[24];
+    char *end = spelling + sizeof(spelling);
+    char *at = end;
 
-    snprintf(spelling, sizeof(spelling), "%" PRId64, integer);
-    return value_number(arena, text_of(spelling));
+    /* Each row of a child table needs one, and snprintf takes ten times as long. */
+    for (int64_t rest = integer; at == end || rest != 0; rest /= 10)
+        *--at = (char)('0' + llabs(rest % 10));
+    if (integer < 0)
+        *--at = '-';
+    return value_number(arena, (struct text){at, (size_t)(end - at)});
 }
 
 struct value *value_real(struct arena *arena, double real)

@@ -91,7 +91,7 @@ const char *record_output_name_cell(struct arena *arena, size_t index);
 const struct value *document_select_rows(struct document *document, const struct selector *path);
 
 /* Parses a JSON text to the depth that suits its size and the path to its records. */
-MUST_USE const struct value *json_parse_for(const struct selector *records, struct text text,
+MUST_USE const struct value *json_parse_for(const struct decoding *decoding, struct text text,
                                             struct arena *arena, struct json_fault *fault);
 
 /* Sends the records that the job's path finds in root. */

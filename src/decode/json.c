@@ -12,16 +12,17 @@ static size_t steps_before_wildcard(const struct selector *path)
     return count;
 }
 
-const struct value *json_parse_for(const struct selector *records, struct text text,
+const struct value *json_parse_for(const struct decoding *decoding, struct text text,
                                    struct arena *arena, struct json_fault *fault)
 {
-    records = selector_outline(records);
+    const struct selector *records = selector_outline(decoding->records);
+
     if (records->dotted)
         records = records->dotted;
 
     size_t count = records->step_count;
     bool ends_in_record = count > 0 && records->steps[count - 1].kind == STEP_ALL;
-    size_t levels = count + (ends_in_record ? 1 : 2);
+    size_t levels = count + (ends_in_record ? 1 : 2) + (size_t)decoding->list_levels;
 
     if (text.length > SMALL_TEXT)
         levels = steps_before_wildcard(records);
@@ -35,8 +36,7 @@ static bool open_json(struct document *document, struct error *err)
     if (text_trim(document->text).length == 0)
         return error_set(err, PAWL_BAD_DATA,
                          "the body is empty where JSON was expected" CHECK_URL_AND_FORMAT);
-    document->root =
-        json_parse_for(document->decoding->records, document->text, &document->arena, &fault);
+    document->root = json_parse_for(document->decoding, document->text, &document->arena, &fault);
     fault.line += (size_t)document->part.lines_before;
     if (!document->root)
         return json_fault_report(&fault,

@@ -16,12 +16,12 @@ static struct text take_line(struct text *rest)
     return text_trim(line);
 }
 
-static const struct value *parse_line(const struct selector *records, struct text line,
+static const struct value *parse_line(const struct decoding *decoding, struct text line,
                                       struct arena *arena, struct json_fault *fault)
 {
-    if (selector_is_whole(records) && line.data[0] == '{')
-        return json_try_parse(arena, line, 1, fault);
-    return json_parse_for(records, line, arena, fault);
+    if (selector_is_whole(decoding->records) && line.data[0] == '{')
+        return json_try_parse(arena, line, 1 + decoding->list_levels, fault);
+    return json_parse_for(decoding, line, arena, fault);
 }
 
 static bool send_line(struct record_output *output, const struct value *line, struct arena *arena,
@@ -70,8 +70,7 @@ static bool send_jsonl(struct record_output *output, struct error *err)
             continue;
 
         struct json_fault fault = {0};
-        const struct value *line =
-            parse_line(output->document->decoding->records, text, &arena, &fault);
+        const struct value *line = parse_line(output->document->decoding, text, &arena, &fault);
 
         if (!line)
             return report_line(text, number, fault, err);

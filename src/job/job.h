@@ -98,6 +98,7 @@ struct decoding {
     const struct condition *empty;
     struct names fields;
     bool header_row;             /* "fields": "header", which is the default for CSV */
+    int list_levels;             /* how far below a record's fields those of its children lie */
     bool needs_whole;            /* a selector looks at more than a part of a large body has */
     const struct unwrap *unwrap; /* if set, format is that of the layer with the records */
 };

@@ -125,6 +125,14 @@ static bool read_child(struct loader loader, const struct value *own, struct tab
            finish_children(&loader, child);
 }
 
+/* From the fields of the parent's record to those of the deepest descendant's. */
+static int levels_down_to(const struct table *child)
+{
+    size_t steps = selector_outline(child->decoding.records)->step_count;
+
+    return (int)MIN(steps + 1 + (size_t)child->decoding.list_levels, JSON_MAX_DEPTH / 2);
+}
+
 bool finish_children(struct loader *loader, struct table *table)
 {
     const struct value *value = setting_given(loader->merged, "children");
@@ -155,6 +163,7 @@ bool finish_children(struct loader *loader, struct table *table)
                                 .selector = child->decoding.records}))
             return false;
         drop_list(loader->arena, table, child->decoding.records);
+        table->decoding.list_levels = MAX(table->decoding.list_levels, levels_down_to(child));
         child->source = own;
         child++;
     }

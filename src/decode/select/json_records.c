@@ -32,11 +32,12 @@ static bool send_children(const struct finder *finder, const struct path_node *c
     AUTO(arena_done) struct arena arena = {0};
     struct json_children children = json_children(container->value);
     bool last = first >= finder->path->step_count;
-    struct path_node child = {json_next(&children, &arena, 1), container, 0};
+    int levels = 1 + (last ? finder->output->document->decoding->list_levels : 0);
+    struct path_node child = {json_next(&children, &arena, levels), container, 0};
 
     finder->output->matched |= last || !child.value;
     finder->output->met_list |= last;
-    for (; child.value; child.value = json_next(&children, &arena, 1), child.index++) {
+    for (; child.value; child.value = json_next(&children, &arena, levels), child.index++) {
         if (!(last ? send_record(finder, &child) : follow(finder, &child, first)))
             return false;
         arena_clear(&arena);

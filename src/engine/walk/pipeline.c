@@ -176,7 +176,26 @@ static bool refuse(struct pipeline *pipeline, const struct record *record, const
                      quote(pipeline, record->whole), advice);
 }
 
-/* A patch that lacks what the condition looks at says nothing on it. */
+static bool lacks(const struct record *record, const struct selector *selector, struct arena *arena)
+{
+    return !record_select(record, selector, arena) && !record_meets_null(record, selector, arena);
+}
+
+/* A patch that lacks what the condition looks at says nothing on it. If it has some of an
+ * expression's fields, those decide, unless the result is null. */
+static bool leaves_open(const struct record *record, const struct selector *path,
+                        struct arena *arena)
+{
+    size_t lacking = 0;
+
+    if (path->kind != SELECTOR_SQL)
+        return lacks(record, path, arena);
+    for (size_t i = 0; i < path->field_count; i++)
+        lacking += lacks(record, &path->fields[i], arena);
+    return lacking > 0 &&
+           (lacking == path->field_count || value_is_blank(record_select(record, path, arena)));
+}
+
 static void apply_where(struct pipeline *pipeline, const struct record *record,
                         struct page_record *row)
 {
@@ -184,8 +203,7 @@ static void apply_where(struct pipeline *pipeline, const struct record *record,
     const struct selector *path = table->where->path;
 
     row->needs_row = table->mode == MODE_PATCH && table->key_count > 0 && row->has_key && path &&
-                     !record_select(record, path, &pipeline->arena) &&
-                     !record_meets_null(record, path, &pipeline->arena);
+                     leaves_open(record, path, &pipeline->arena);
     row->left_out = !record_holds(record, table->where, &pipeline->arena);
     row->needs_row &= row->left_out;
     row->left_out &= !row->needs_row;

@@ -269,6 +269,16 @@ def test_numbers_in_elements_are_read_once_and_then_unchanged(pawl, collect):
                       " ORDER BY _position") == [(1, 1, 1.5), (1, 1, 2)]
 
 
+def test_a_child_has_typed_columns_and_sees_its_parent(collect, rows):
+    record = {"id": "3 Jan 2027", "unit": "kg", "stock": {"pen": {"n": "1,200"}, "ink": {"n": 0}}}
+    collect([record], columns={"id": {"type": "date"}}, children={"stock": {
+        "records": "$.stock.*", "key": "sku", "where": "sql: :n != 0",
+        "columns": {"sku": "record:name", "unit": "parent:unit",
+                    "n": {"type": "integer", "decimal": "."}}}})
+    assert rows("stock") == [
+        {"items_id": "2027-01-03", "sku": "pen", "_position": 0, "unit": "kg", "n": 1200}]
+
+
 def test_children_follow_a_key_with_a_null_part(pawl, collect):
     settings = dict(key=["id", "shop"], children=LINES)
     collect([order(1, *"ab", shop=None), order(1, "c", shop="x")], **settings)

@@ -93,3 +93,17 @@ def test_an_error_in_place_of_a_record_deletes_nothing(pawl, serve):
     server.handler = lambda request: Reply({"error": "try later"})
     assert "taken for an error" in pawl.run(expect=65).stderr
     assert pawl.ids() == [1]
+
+
+def test_an_expression_decides_and_a_left_out_record_need_not_convert(collect, rows):
+    collect([{"id": 1, "size": "2"}, {"id": 2, "size": "many", "spam": True}, {"id": 3, "size": 0}],
+            where="sql: :spam IS NULL AND :size + 0 > 0", columns={"size": {"type": "integer"}})
+    assert rows() == [{"id": 1, "size": 2}]
+
+
+def test_a_patch_leaves_an_expression_open_while_it_lacks_one_of_its_fields(pawl, collect):
+    settings = dict(where="sql: :state = 'open' AND :size > 0", mode="patch")
+    collect([{"id": id, "state": "open", "size": 1} for id in range(1, 6)], **settings)
+    collect([{"id": 1, "n": 1}, {"id": 2, "size": 2}, {"id": 3, "size": 0},
+             {"id": 4, "state": None, "size": 1}, {"id": 6, "size": 1}], **settings)
+    assert pawl.query("SELECT id, size FROM items ORDER BY id") == [(1, 1), (2, 2), (5, 1)]
