@@ -214,6 +214,11 @@ const struct selector *selector_core(const struct selector *selector)
     return selector;
 }
 
+bool selector_gives_sent_text(const struct selector *selector)
+{
+    return selector_reads_fields(selector_core(selector));
+}
+
 const struct selector *selector_outline(const struct selector *selector)
 {
     static const struct step unknown = {STEP_NAME, {"", 0}, 0};

@@ -65,6 +65,9 @@ static inline bool selector_is_whole(const struct selector *selector)
 /* What is left without each parent: and response: before it. */
 const struct selector *selector_core(const struct selector *selector);
 
+/* Whether it gives text of the body, whose reading as a number or a date is still to be decided. */
+bool selector_gives_sent_text(const struct selector *selector);
+
 /* A simple path that leads about where the selector does, such as $.a[*] for $.a[?@.b]. It tells
  * which part of a response holds the records, and which is around them. */
 const struct selector *selector_outline(const struct selector *selector);

@@ -121,7 +121,7 @@ extern const char *const COLUMN_TYPE_WORDS[];
 /* What a column that is given as an object does to its value, in this order. */
 struct conversion {
     const struct regex *regex;
-    const struct sql_expression *sql;
+    const struct selector *sql; /* in which :value is the value so far */
     enum column_type type;
     const char *format;
     const struct zone *zone;

@@ -75,6 +75,8 @@ reader read_nothing;
 /* The readers of kinds that other readers build on. enum setting_kind gives their fields. */
 reader read_flag, read_string, read_names, read_file_name, read_duration, read_time_limit;
 reader read_selector, read_record_selector, read_condition;
+reader read_regex; /* const struct regex * */
+reader read_sql;   /* const struct selector *, from what would follow its "sql:" */
 reader read_template, read_text_template, read_pairs;
 
 /* Notes the environment variables of an expression that stands outside a template. */

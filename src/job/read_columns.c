@@ -62,28 +62,6 @@ static bool read_from(struct loader *loader, const struct value *value, void *fi
                : read_record_selector(loader, value, &column->selector);
 }
 
-static bool read_regex(struct loader *loader, const struct value *value, void *field)
-{
-    const struct regex **regex = field;
-    const char *pattern = NULL;
-
-    if (!read_string(loader, value, &pattern))
-        return false;
-    *regex = regex_compile(loader->arena, value->text, loader->err);
-    return *regex || loader_locate(loader, value);
-}
-
-static bool read_column_sql(struct loader *loader, const struct value *value, void *field)
-{
-    const struct sql_expression **sql = field;
-    const char *source = NULL;
-
-    if (!read_string(loader, value, &source))
-        return false;
-    *sql = sql_compile(loader->arena, value->text, loader->err);
-    return *sql || loader_locate(loader, value);
-}
-
 const char *const COLUMN_TYPE_WORDS[] = {"text", "integer", "number", "boolean", "date",
                                          "time", "json",    "list",   NULL};
 
@@ -129,7 +107,7 @@ static bool read_decimal(struct loader *loader, const struct value *value, void 
 const struct setting column_settings[] = {
     {"from", TAKES_TEXT_TEMPLATE, DEFINES_DATA, .read = read_from},
     {"regex", TAKES_STRING, DEFINES_DATA, CONVERSION(regex), .read = read_regex},
-    {"sql", TAKES_STRING, DEFINES_DATA, CONVERSION(sql), .read = read_column_sql},
+    {"sql", TAKES_STRING, DEFINES_DATA, CONVERSION(sql), .read = read_sql},
     {"type", TAKES_WORD, DEFINES_DATA, CONVERSION(type), .read = read_type,
      .words = COLUMN_TYPE_WORDS},
     {"format", TAKES_STRING, DEFINES_DATA, CONVERSION(format), .read = read_time_format},

@@ -136,6 +136,28 @@ bool read_selector(struct loader *loader, const struct value *value, void *field
     return read_selector_for(loader, value, false, field);
 }
 
+bool read_sql(struct loader *loader, const struct value *value, void *field)
+{
+    const char *source = NULL;
+    struct value prefixed = *value;
+
+    if (!read_string(loader, value, &source))
+        return false;
+    prefixed.text = text_of(arena_printf(loader->arena, "sql:%s", source));
+    return read_record_selector(loader, &prefixed, field);
+}
+
+bool read_regex(struct loader *loader, const struct value *value, void *field)
+{
+    const struct regex **regex = field;
+    const char *pattern = NULL;
+
+    if (!read_string(loader, value, &pattern))
+        return false;
+    *regex = regex_compile(loader->arena, value->text, loader->err);
+    return *regex || loader_locate(loader, value);
+}
+
 bool finish_selectors(struct loader *loader, const struct table *table)
 {
     const struct selector *records = selector_core(table->decoding.records);

@@ -3,16 +3,6 @@
 
 enum { MAX_STEPS = 8 };
 
-static bool read_regex(struct loader *loader, const struct value *value, void *field)
-{
-    const char *pattern = NULL;
-
-    if (!read_string(loader, value, &pattern))
-        return false;
-    *(const struct regex **)field = regex_compile(loader->arena, text_of(pattern), loader->err);
-    return *(const struct regex **)field || loader_locate(loader, value);
-}
-
 #define STEP(member) .offset = offsetof(struct unwrap_step, member)
 
 const struct setting unwrap_settings[] = {

@@ -1,24 +1,23 @@
 /* Input: a selector; then, from the second line, the JSON to apply it to. */
 #include "decode/xpath.h"
+#include "expr/path/path.h"
 #include "fuzz.h"
 
 #include <inttypes.h>
 
-static void spell_path(struct buffer *out, const struct selector *path)
+static const char *spell_path(struct arena *arena, const struct selector *path)
 {
-    buffer_add_char(out, '$');
+    const char *spelled = "$";
+
     for (const struct step *step = path->steps; step < path->steps + path->step_count; step++) {
-        if (step->kind == STEP_ALL) {
-            buffer_add_string(out, "[*]");
-        } else if (step->kind == STEP_INDEX) {
-            buffer_printf(out, "[%" PRId64 "]", step->index);
-        } else {
-            buffer_add_string(out, "['");
-            for (const char *c = step->name.data; *c; c++)
-                buffer_printf(out, "%s%c", strchr("'\\", *c) ? "\\" : "", *c);
-            buffer_add_string(out, "']");
-        }
+        if (step->kind == STEP_NAME)
+            spelled = selector_extend(arena, spelled, step->name);
+        else if (step->kind == STEP_INDEX)
+            spelled = arena_printf(arena, "%s[%" PRId64 "]", spelled, step->index);
+        else
+            spelled = arena_printf(arena, "%s[*]", spelled);
     }
+    return spelled;
 }
 
 /* The plainest way to follow a path, for values that are not folded. */
@@ -30,7 +29,11 @@ static void follow(struct arena *arena, const struct value *value, const struct 
         return;
     }
     if (step->kind == STEP_NAME) {
-        follow(arena, value_member(value, step->name.data), step + 1, steps_left - 1, matches);
+        const struct value *last = NULL;
+
+        VALUE_FOR_EACH(member, value->type == VALUE_OBJECT ? value : NULL)
+            last = text_equal(member->name, step->name) ? member : last;
+        follow(arena, last, step + 1, steps_left - 1, matches);
         return;
     }
 
@@ -44,7 +47,6 @@ static void follow(struct arena *arena, const struct value *value, const struct 
 
 static void check_path(struct arena *arena, const struct selector *path, struct text json)
 {
-    AUTO(buffer_done) struct buffer spelled = {0};
     struct error err;
     const struct value *whole = json_parse(arena, json, JSON_WHOLE, &err);
     const struct value *found = selector_apply(path, whole, arena);
@@ -61,9 +63,40 @@ static void check_path(struct arena *arena, const struct selector *path, struct 
         return;
     }
     REQUIRE(fuzz_same_value(found, path->plural && found ? matches : matches->child));
-    spell_path(&spelled, path);
-    path = selector_compile(arena, spelled.data, &err);
+    path = selector_compile(arena, spell_path(arena, path), &err);
     REQUIRE(path && fuzz_same_value(found, selector_apply(path, whole, arena)));
+}
+
+/* Each match is the value that the way to it says. */
+static bool check_match(void *context, const struct path_node *node, struct error *err)
+{
+    AUTO(arena_done) struct arena arena = {0};
+    size_t *left = context;
+
+    if (node->parent && node->index >= 0 && node->parent->value->type == VALUE_ARRAY) {
+        const struct step step = {STEP_INDEX, .index = node->index};
+
+        REQUIRE(fuzz_same_value(node->value, path_step(node->parent->value, &step, &arena)));
+    }
+    return --*left > 0 || error_set(err, PAWL_BAD_DATA, "that is enough");
+}
+
+static void check_query(struct arena *arena, const struct selector *query, struct text json)
+{
+    struct error err;
+    const struct value *whole = json_parse(arena, json, JSON_WHOLE, &err);
+    const struct value *folded = json_parse(arena, json, 0, &err);
+    const struct value *found = NULL;
+    const struct value *again = NULL;
+    size_t left = 1000;
+    bool met_empty = false;
+
+    if (query_visit(query, folded, check_match, &left, &met_empty, &err) &&
+        query_apply(query, whole, arena, &found, &err) &&
+        query_apply(query, folded, arena, &again, &err))
+        REQUIRE(fuzz_same_value(found, again));
+    else
+        REQUIRE(err.status == PAWL_BAD_DATA);
 }
 
 static void check_as_xpath(const struct selector *path, bool in_document)
@@ -85,6 +118,8 @@ void fuzz_one(struct text input)
         selector_compile(&arena, fuzz_take(&arena, &input, '\n').data, &err);
 
     REQUIRE(selector || err.status == PAWL_BAD_CONFIG);
+    if (selector && selector->kind == SELECTOR_QUERY)
+        check_query(&arena, selector, input);
     if (!selector || selector->kind != SELECTOR_PATH)
         return;
     check_path(&arena, selector, input);

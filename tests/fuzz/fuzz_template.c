@@ -60,6 +60,15 @@ static void check_template(struct arena *arena, const struct value *source,
     REQUIRE(template || err.status == PAWL_BAD_CONFIG);
     if (!template || (template_uses(template) & (PLACEHOLDER_ENV | PLACEHOLDER_SECRET)))
         return;
+
+    /* SQL may give another result each time, or none. */
+    for (const struct reference *each = template_references(template); each; each = each->next) {
+        if (each->sql) {
+            REQUIRE(template_fill(template, &bindings, arena, &filled, &err) ||
+                    err.status == PAWL_BAD_DATA || err.status == PAWL_BAD_CONFIG);
+            return;
+        }
+    }
     if (!template_fill(template, &bindings, arena, &filled, &err)) {
         REQUIRE(err.status == PAWL_BAD_DATA);
         return;

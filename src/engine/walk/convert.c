@@ -5,6 +5,7 @@
 #include "base/read/calendar.h"
 #include "base/read/numeral.h"
 #include "base/read/zone.h"
+#include "expr/pick.h"
 #include "expr/regex.h"
 #include "expr/sql/expression.h"
 
@@ -74,20 +75,32 @@ static bool apply_regex(struct converter *converter)
     return give(converter, results->child ? results : NULL);
 }
 
+/* What a column's "sql" can name. */
+struct sql_scope {
+    const struct value *value;
+    const struct record *record;
+};
+
+static const struct value *get_parameter(const struct field_source *source,
+                                         const struct selector *field, struct arena *arena)
+{
+    const struct sql_scope *scope = source->context;
+
+    return strcmp(field->source, "value") == 0 ? scope->value
+                                               : record_select(scope->record, field, arena);
+}
+
 static bool apply_sql(struct converter *converter, const struct record *record)
 {
-    const struct sql_expression *sql = converter->conversion->sql;
-    struct sql_names names = sql_parameters(sql);
-    const struct value **values = ARENA_NEW(converter->arena, const struct value *, names.count);
+    const struct sql_scope scope = {converter->value, record};
+    const struct field_source source = {get_parameter, &scope, converter->untyped};
     const struct value *result = NULL;
 
-    for (size_t i = 0; i < names.count; i++)
-        values[i] = strcmp(names.names[i], "value") == 0
-                        ? converter->value
-                        : value_member(record->fields, names.names[i]);
-    if (!sql_evaluate(sql, (struct sql_arguments){values, .untyped = converter->untyped},
-                      converter->arena, &result, converter->err))
+    if (!pick_by_sql(converter->conversion->sql, &source, converter->arena, &result,
+                     converter->err))
         return error_wrap(converter->err, "makes \"sql\" fail");
+    if (!result && converter->value)
+        result = value_new(converter->arena, VALUE_NULL);
     return give(converter, !converter->value && is_missing(result) ? NULL : result);
 }
 

@@ -5,7 +5,7 @@ static bool gives_text_as_sent(const struct column *column)
 {
     const struct selector *selector = column->selector;
 
-    return selector && selector->kind != SELECTOR_HEADER && column_type_of(column) == TYPE_NONE &&
+    return selector && selector_gives_sent_text(selector) && column_type_of(column) == TYPE_NONE &&
            !(column->conversion && column->conversion->sql);
 }
 

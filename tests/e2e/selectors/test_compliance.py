@@ -9,7 +9,8 @@ import pytest
 from harness import BUILD
 
 # Simple paths with the looser spelling of names that docs/selectors.md allows.
-LOOSE = re.compile(r"""\$(\.[^.\[\]]+|\[("(\\.|[^"\\])*"|'(\\.|[^'\\])*'|-?[1-9]\d*)\])""", re.DOTALL)
+LOOSE = re.compile(
+    r"""\$(\.[^.\[\]]+|\[("(\\.|[^"\\])*"|'(\\.|[^'\\])*'|-?[1-9]\d*)\])""", re.DOTALL)
 
 
 def same(a, b):

@@ -7,7 +7,8 @@ import pytest
 from harness import ROOT
 
 PAGE = (ROOT / "docs/selectors.md").read_text()
-EXAMPLES = re.findall(r"(?s)```text\n(.*?)```\s+```json\n(.*?)```\s+```sql\n(.*?);\s+-- (.*?)\n", PAGE)
+EXAMPLES = re.findall(
+    r"(?s)```text\n(.*?)```\s+```json\n(.*?)```\s+```sql\n(.*?);\s+-- (.*?)\n", PAGE)
 
 
 def test_no_example_is_passed_over():

@@ -92,7 +92,8 @@ def test_an_element_has_parents_and_a_name(pawl, collect):
               <order ref="b"><pen id="3"/></order><day>Monday</day></shop>"""
     collect(body, format="xml", records="xpath://order/*", columns={
         "kind": "record:name", "ref": "parent:ref", "nth": "parent:record:position",
-        "shop": "parent:parent:xpath:@name", "day": "response:day", "up": "parent:sql: upper(:ref)"})
+        "shop": "parent:parent:xpath:@name", "day": "response:day",
+        "up": "parent:sql: upper(:ref)"})
     assert rows(pawl, "kind, ref, nth, shop, day, up") == [
         ("book", "a", 0, "s", "Monday", "A"), ("pen", "a", 0, "s", "Monday", "A"),
         ("pen", "b", 1, "s", "Monday", "B")]
@@ -132,7 +133,8 @@ def test_the_final_url_is_stored_without_its_secrets(pawl, serve):
 
 
 @pytest.mark.parametrize("records, ids", [
-    ("$.a[?@.id > 1]", [2, 3]), ("$.a[?@.id > 9]", []), ("$.a[::2]", [1, 3]), ("$..a", [1, 2, 3, 4]),
+    ("$.a[?@.id > 1]", [2, 3]), ("$.a[?@.id > 9]", []), ("$.a[::2]", [1, 3]),
+    ("$..a", [1, 2, 3, 4]),
     ("sql: coalesce(:gone, :a)", [1, 2, 3]), ("response:$.b.a", [4]),
 ])
 def test_any_selector_finds_records(pawl, collect, records, ids):
@@ -186,19 +188,21 @@ HTML = {"format": "html", "records": "css:li"}
     ({**HTML, "paginate": {"next": "sql: :next"}}, "no field :next"),
     ({"columns": {"a": "sql: state = 1"}}, "write a field as :name"),
     ({"columns": {"a": "sql: secret('KEY')"}}, "secret() cannot stand in a selector"),
+    ({"columns": {"a": {"sql": "secret('KEY')"}}}, "columns.a.sql: secret() cannot stand"),
     ({"columns": {"a": "response:css:a"}}, 'need "format"'),
     ({"paginate": {"next": "parent:next"}}, "need a record"),
     ({"format": "csv", "columns": {"a": "record:name"}}, "a row of CSV"),
     ({"records": "$[?@.a]", "paginate": {"type": "page", "param": "p"}}, '"where"'),
 ])
-def test_check_refuses_a_selector_that_could_only_give_nulls_or_lose_records(refusal, settings, reason):
+def test_check_refuses_what_would_give_nulls_or_lose_records(refusal, settings, reason):
     assert reason in refusal(**settings)
 
 
-def test_a_selector_changes_with_its_environment_variable(pawl, serve):
+@pytest.mark.parametrize("site", ["sql:env('SITE')", {"from": "id", "sql": "env('SITE')"}])
+def test_a_column_changes_with_its_environment_variable(pawl, serve, site):
     server = serve(lambda request: [{"id": 1, "at": "2027-01-01T00:00:00Z"}])
     pawl.table(server.url, params={"since": "{{since}}"}, incremental={"field": "at"},
-               columns={"site": "sql: env('SITE')"})
+               columns={"site": site})
     for pawl.env["SITE"] in ["a", "a", "b"]:
         pawl.run()
     assert ["since" in request.query for request in server.requests] == [False, True, False]
@@ -211,3 +215,10 @@ def test_a_patch_that_lacks_an_expressions_field_leaves_the_row_as_it_was(pawl, 
     collect([{"id": 1, "state": "open", "name": "a", "n": 1}], **settings)
     collect([{"id": 1, "n": 2}], **settings)
     assert rows(pawl, "up, n") == [("A", 2)]
+
+
+def test_what_sql_gives_is_not_read_again_as_the_text_of_a_file(pawl, collect):
+    stderr = collect("id,Grams\n1,1234\n", format="csv", columns={
+        "kilos": "sql: :grams / 1000.0", "code": "sql: '1,' || :grams",
+        "twice": {"from": "id", "sql": ":value + :grams"}})
+    assert "warning" not in stderr and rows(pawl, "kilos, code, twice") == [(1.234, "1,1234", 1235)]

@@ -81,8 +81,8 @@ def test_a_derived_credential_stays_with_its_origin(pawl, serve):
 
 def test_a_variable_changes_the_job_and_a_secret_does_not(pawl, serve):
     server = serve(lambda request: [{"id": 1, "at": "2027-01-01T00:00:00Z"}])
-    for secret, value, site in [("A", "first-key", "x"), ("B", "second-key", "x"), ("B", "second-key", "y")]:
-        pawl.env.update({secret: value, "SITE": site})
+    for secret, site in [("A", "x"), ("B", "x"), ("B", "y")]:
+        pawl.env.update({secret: f"the-key-{secret}", "SITE": site})
         pawl.table(server.url, incremental={"field": "at"}, params={
             "since": "{{since}}", "sig": "{{sql: md5(env('SITE') || secret('%s'))}}" % secret})
         pawl.run()
