@@ -6,6 +6,9 @@
 #include <strings.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
+
+/* Another name of windows-1252, for a body that has been seen not to be UTF-8. */
+#define PROVEN_1252 "CP1252"
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:"
 
 enum { MAX_LABEL = MAX_CHARSET_LABEL, LONGEST_CHARACTER = 4, DECLARATION_WINDOW = 64 * 1024 };
@@ -209,7 +212,8 @@ static bool refuse(const struct charset *charset, struct text rest, struct error
 static bool pass_invalid(struct charset *charset, struct text *rest, struct buffer *out,
                          struct error *err)
 {
-    bool is_gap = strncasecmp(charset->name, "WINDOWS-", strlen("WINDOWS-")) == 0 &&
+    bool is_gap = (strncasecmp(charset->name, "WINDOWS-", strlen("WINDOWS-")) == 0 ||
+                   is_named(charset, PROVEN_1252)) &&
                   (rest->data[0] & 0xE0) == 0x80;
     size_t unit = strncasecmp(charset->name, "UTF-16", strlen("UTF-16")) == 0 ? 2 : 1;
 
@@ -315,6 +319,10 @@ bool charset_convert(struct charset *charset, struct text *piece, bool is_last, 
 {
     struct text rest = {piece->data, is_last ? piece->length : settled_length(charset, *piece)};
     bool is_utf8 = is_named(charset, "UTF-8") || (may_be_utf8(charset) && !text_find_invalid(rest));
+
+    if (!is_utf8 && may_be_utf8(charset))
+        snprintf(charset->name, sizeof(charset->name), "%s", PROVEN_1252);
+
     bool converted =
         is_utf8 ? copy_valid(charset, &rest, out, err) : convert(charset, &rest, is_last, out, err);
 

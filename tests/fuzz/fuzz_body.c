@@ -125,15 +125,21 @@ static bool decode_in_parts(const struct reading *reading, struct text body, siz
 }
 
 /* However a body is split, it gives the same records, and no split hides a fault. */
-static void check_in_parts(const struct reading *reading, struct text body)
+static void check_in_parts(struct reading reading, struct text body)
 {
     AUTO(buffer_done) struct buffer whole = {0};
-    bool is_sound = decode_in_parts(reading, body, SIZE_MAX, &whole);
+
+    /* A mixture of UTF-8 and Latin-1 has no right reading, so it is not left to be guessed. */
+    if (!fuzz_is_utf8(body))
+        reading.decoding.encoding =
+            reading.content_type ? strchr(reading.content_type, '=') + 1 : "utf-8";
+
+    bool is_sound = decode_in_parts(&reading, body, SIZE_MAX, &whole);
 
     for (size_t part_bytes = 4; part_bytes < body.length; part_bytes += 1 + part_bytes / 2) {
         AUTO(buffer_done) struct buffer split = {0};
 
-        REQUIRE(decode_in_parts(reading, body, part_bytes, &split) == is_sound);
+        REQUIRE(decode_in_parts(&reading, body, part_bytes, &split) == is_sound);
         REQUIRE(!is_sound || text_equal(buffer_text(&split), buffer_text(&whole)));
     }
 }
@@ -210,7 +216,7 @@ void fuzz_one(struct text input)
         return;
     decode(&reading, input, &out);
     if (decoding_can_cut(&reading.decoding))
-        check_in_parts(&reading, input);
+        check_in_parts(reading, input);
     if (fuzz_is_utf8(input))
         check_as_utf16(reading, input);
     if (reading.decoding.format == FORMAT_CSV && fuzz_is_setting(input))

@@ -157,3 +157,12 @@ def test_lax_json_is_stored_as_json_that_sqlite_can_query(pawl, serve):
     pawl.run()
     assert pawl.query("SELECT v ->> 'zip', v ->> 'n', v ->> 's' FROM items") == [
         ("007", '["1.",-2]', "a\tb")]
+
+
+def test_keys_that_repeat_in_a_long_page_of_a_first_load_are_counted(pawl, serve):
+    rows = [{"id": n, "v": "old"} if n % 7 else {"id": n} for n in range(200)]
+    rows.insert(45, {"id": 40, "v": "new"})
+    pawl.table(serve(lambda request: rows).url)
+    summary = pawl.summary()
+    assert (summary["inserted"], summary["conflicts"]) == (200, 1)
+    assert dict(pawl.query("SELECT id, v FROM items")) == {row["id"]: row.get("v") for row in rows}
