@@ -171,9 +171,44 @@ int number_compare(struct text a, struct text b)
     return 0;
 }
 
+#ifdef __SIZEOF_INT128__
+/* Counts in a unit in which the double, its neighbours and the decimal are all integers. */
+bool number_is_shortest(struct text text, double real)
+{
+    const int64_t most_digits = INT64_C(99999999999999999);
+    int64_t digits = 0;
+    __int128 gap = 0; /* from one double to the next */
+    int exponent = 0;
+
+    if (text.length > NUMBER_SHORTEST_MAX || fabs(real) < 1e-5 || fabs(real) > 1e15)
+        return false;
+    for (size_t i = is_at(text, 0, '-', '-'); i < text.length; i++) {
+        if ((!is_digit(text.data[i]) && text.data[i] != '.') || digits > most_digits / 10)
+            return false;
+        gap = text.data[i] == '.' ? 1 : gap * 10;
+        digits = text.data[i] == '.' ? digits : digits * 10 + (text.data[i] - '0');
+    }
+
+    __int128 value = gap * (int64_t)ldexp(frexp(fabs(real), &exponent), DBL_MANT_DIG);
+    __int128 step = (__int128)1 << (DBL_MANT_DIG - exponent); /* of the last decimal */
+    __int128 error = digits * step - value;
+    __int128 shorter_below = digits % 10 * step - error;
+    __int128 shorter_above = 10 * step - shorter_below;
+
+    return gap > 0 && 2 * MAX(error, -error) < step && 2 * shorter_below > gap &&
+           2 * shorter_above > gap;
+}
+#else
+bool number_is_shortest(struct text text, double real)
+{
+    (void)text, (void)real;
+    return false;
+}
+#endif
+
 bool number_real_is_exact(struct text text, double real)
 {
-    if (text.length <= DBL_DIG && isnormal(real))
+    if ((text.length <= DBL_DIG && isnormal(real)) || number_is_shortest(text, real))
         return true;
 
     struct text digits = to_decimal(text).digits;

@@ -18,5 +18,11 @@ double number_real(struct text text);
 /* True if real, which is number_real(text), gives back every digit of text. */
 bool number_real_is_exact(struct text text, double real);
 
+enum { NUMBER_SHORTEST_MAX = 23 }; /* bytes */
+
+/* True only if text is a decimal with no exponent, and the first that reads back as real, which is
+ * number_real(text), when that is printed with more and more decimals. It may miss such a text. */
+bool number_is_shortest(struct text text, double real);
+
 /* Orders two JSON numbers by value, exactly, however many digits they have. */
 int number_compare(struct text a, struct text b);

@@ -4,7 +4,6 @@
 #include "store/promote/reread.h"
 #include "store/stage/untyped.h"
 
-enum { NUMBER_KINDS = KIND_INTEGER | KIND_REAL };
 enum { SAMPLE_ROWS = 300, ODD_BYTES_SHOWN = 40 };
 
 static void warn(const struct promotion *promotion, const struct stored_column *column,
@@ -37,13 +36,15 @@ static const char *settings_for(enum reading reading, enum obstacle obstacle)
 static bool find_twins(const struct promotion *promotion, const struct stored_column *column,
                        int64_t *found, struct error *err)
 {
-    return db_integer(promotion->db, found, err,
-                      "SELECT 1 FROM (SELECT iif(typeof(v) = 'real' AND %d, printf('%%.%df', v),"
-                      " CAST(v AS TEXT)) AS sent FROM (SELECT \"%w\" AS v FROM \"%w\"))"
-                      " WHERE sent GLOB '*[0-9].*' AND sent NOT GLOB '*[^-0-9.]*'"
-                      " GROUP BY CAST(sent AS REAL) HAVING min(sent) != max(sent)",
-                      untyped_decimals(column->evidence), untyped_decimals(column->evidence),
-                      column->name, promotion->destination->staging_name);
+    return db_integer(
+        promotion->db, found, err,
+        "SELECT 1 FROM (SELECT iif(typeof(v) = 'real' AND %d, printf('%%.%df', v),"
+        " CAST(v AS TEXT)) AS sent FROM (SELECT \"%w\" AS v FROM \"%w\")"
+        " WHERE typeof(v) != 'real' OR CAST(CAST(v AS TEXT) AS REAL) = v)"
+        " WHERE length(sent) <= 16 AND sent GLOB '*[0-9].*' AND sent NOT GLOB '*[^-0-9.]*'"
+        " GROUP BY CAST(sent AS REAL) HAVING min(sent) != max(sent)",
+        untyped_decimals(column->evidence), untyped_decimals(column->evidence), column->name,
+        promotion->destination->staging_name);
 }
 
 /* Warns of a text column whose first rows are mostly numbers or dates, since it will not sort as
@@ -140,18 +141,6 @@ static void advise(const struct promotion *promotion, struct stored_column *colu
     }
 }
 
-static bool is_staged_otherwise(const struct stored_column *column)
-{
-    if (column->reading == READING_DECIMAL_COMMA)
-        return true;
-    if (reading_gives_numbers(column->reading))
-        return column->staged_kinds & KIND_TEXT;
-    if (column->reading == READING_TEXT)
-        return column->staged_kinds & NUMBER_KINDS;
-    return column->reading != READING_UNDECIDED &&
-           (column->evidence & (SAW_MARKER | SAW_DATE_TO_REWRITE));
-}
-
 static bool save_column(const struct promotion *promotion, size_t number, struct error *err)
 {
     const struct destination *destination = promotion->destination;
@@ -186,9 +175,11 @@ static bool settle_column(const struct promotion *promotion, size_t number,
     }
     if (!choose(promotion, column, err))
         return false;
-    if (is_staged_otherwise(column)) {
+
+    /* staged_kinds lacks those that earlier rounds have had. */
+    if ((column->kinds | column->staged_kinds) & reread_kinds(column)) {
         staged->fields[staged->count++] = (uint16_t)number;
-        column->staged_kinds &= ~(unsigned)(NUMBER_KINDS | KIND_TEXT);
+        column->staged_kinds &= ~reread_kinds(column);
     }
 
     /* Earlier rounds may have brought nothing but markers, which were kept as they came. */

@@ -15,6 +15,25 @@ static void scratch_done(struct scratch *scratch)
     buffer_done(&scratch->text);
 }
 
+unsigned reread_kinds(const struct stored_column *column)
+{
+    if (column->reading == READING_TEXT)
+        return KIND_INTEGER | KIND_REAL;
+    if (column->reading == READING_DECIMAL_COMMA)
+        return KIND_TEXT | KIND_REAL;
+    if (reading_gives_numbers(column->reading))
+        return KIND_TEXT;
+    return column->reading != READING_UNDECIDED &&
+                   (column->evidence & (SAW_MARKER | SAW_DATE_TO_REWRITE))
+               ? KIND_TEXT
+               : 0;
+}
+
+static unsigned kinds_to_read(const struct rereading *rereading, const struct stored_column *column)
+{
+    return rereading->markers_only ? KIND_TEXT : reread_kinds(column);
+}
+
 /* Adds a cell to new for the query's column, and gives what that changes in the row's hash. */
 static uint64_t reread_cell(const struct rereading *rereading, struct scratch *scratch,
                             sqlite3_stmt *query, size_t index)
@@ -24,23 +43,17 @@ static uint64_t reread_cell(const struct rereading *rereading, struct scratch *s
     struct stored_column *column = &rereading->destination->columns.of[field];
     const struct cell *old = rows_add_column(&scratch->old, field, query, (int)index + 2);
 
-    if (old->kind == KIND_NULL ||
-        (rereading->markers_only &&
-         (old->kind != KIND_TEXT || !numeral_is_marker(cell_text(&scratch->old, old))))) {
+    if (!(old->kind & kinds_to_read(rereading, column)) ||
+        (rereading->markers_only && !numeral_is_marker(cell_text(&scratch->old, old)))) {
         rows_add_column(&scratch->new, field, query, (int)index + 2);
         return 0;
     }
 
     struct cell *new = rows_add_cell(&scratch->new, field);
 
-    if (old->kind != KIND_TEXT && reading_gives_numbers(column->reading) &&
-        column->reading != READING_DECIMAL_COMMA) {
-        *new = *old;
-    } else {
-        buffer_truncate(&scratch->text, 0);
-        untyped_as_sent(&scratch->old, old, column->evidence, &scratch->text);
-        untyped_read(&scratch->new, new, column->reading, buffer_text(&scratch->text));
-    }
+    buffer_truncate(&scratch->text, 0);
+    untyped_as_sent(&scratch->old, old, column->evidence, &scratch->text);
+    untyped_read(&scratch->new, new, column->reading, buffer_text(&scratch->text));
     column->staged_kinds |= new->kind;
     return rows_cell_hash(&scratch->new, fields, new, 0) -
            rows_cell_hash(&scratch->old, fields, old, 0);
@@ -75,17 +88,25 @@ bool reread_table(sqlite3 *db, const struct rereading *rereading, const char *ta
     AUTO(scratch_done) struct scratch scratch = {0};
     AUTO(buffer_done) struct buffer names = {0};
     AUTO(buffer_done) struct buffer settings = {0};
+    AUTO(buffer_done) struct buffer wanted = {0};
 
     for (size_t i = 0; i < rereading->count; i++) {
-        const char *name = rereading->destination->columns.of[rereading->fields[i]].name;
+        const struct stored_column *column =
+            &rereading->destination->columns.of[rereading->fields[i]];
+        const char *name = column->name;
+        unsigned kinds = kinds_to_read(rereading, column);
 
+        db_format(&wanted, " WHEN typeof(\"%w\") IN (%Q, %Q, %Q) THEN 1", name,
+                  kinds & KIND_TEXT ? "text" : "", kinds & KIND_REAL ? "real" : "",
+                  kinds & KIND_INTEGER ? "integer" : "");
         db_format(&names, ", \"%w\"", name);
         db_format(&settings, "%s\"%w\" = ?%d", i > 0 ? ", " : "", name, (int)i + 3);
     }
 
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *query =
-        db_prepare(db, err, "SELECT _rowid_, _hash%s FROM \"%w\" NOT INDEXED", names.data, table);
+        db_prepare(db, err, "SELECT _rowid_, _hash%s FROM \"%w\" NOT INDEXED WHERE CASE%s END",
+                   names.data, table, wanted.data);
     AUTO(sqlite3_finalize_at)
     sqlite3_stmt *update =
         query

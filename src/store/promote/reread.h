@@ -11,6 +11,9 @@ struct rereading {
     size_t count;
 };
 
+/* The kinds of staged cells that the column's new reading may change. */
+unsigned reread_kinds(const struct stored_column *column);
+
 /* Inside a transaction. Keeps the rows' hashes right, and adds to each column's staged_kinds. Does
  * nothing if there are no fields. */
 MUST_USE bool reread_table(sqlite3 *db, const struct rereading *rereading, const char *table,

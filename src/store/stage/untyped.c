@@ -8,8 +8,8 @@
 /* Style 0 has as few decimals as a number needs, but at least one. Each other has that many. */
 enum { STYLES = DBL_DIG, ALL_STYLES = ((1 << STYLES) - 1) << FIRST_STYLE_BIT };
 
-/* The styles in which text is written, as evidence flags. 0 unless it is a decimal that a double
- * holds exactly. */
+/* The styles in which text is written, as evidence flags. 0 unless it is a decimal of so few digits
+ * that any double holds them. */
 static unsigned styles_of(struct text text)
 {
     const char *point = text.length <= DBL_DIG + 1 ? memchr(text.data, '.', text.length) : NULL;
@@ -39,13 +39,17 @@ static unsigned stage_undecided(struct rows *rows, struct field *field, struct c
     }
 
     unsigned styles = styles_of(text);
+    bool is_long = may_be_number && text.length > DBL_DIG + 1 && number_is(text);
+    double real = is_long || (may_be_number && styles) ? number_real(text) : 0;
 
+    if (is_long && number_is_shortest(text, real))
+        styles = 1U << FIRST_STYLE_BIT;
     if (!may_be_number || !(styles & ~field->hints)) {
         rows_set_text(rows, cell, text);
         return styles ? SAW_OTHER_STYLE : 0;
     }
     cell->kind = KIND_REAL;
-    cell->real = number_real(text);
+    cell->real = real;
     return ALL_STYLES & ~styles;
 }
 
@@ -118,17 +122,18 @@ int untyped_decimals(unsigned evidence)
     return __builtin_ctz(~(evidence >> FIRST_STYLE_BIT));
 }
 
-/* SQLite's printf, unlike the C library's, ignores the locale. */
 static void add_decimal(double real, int decimals, struct buffer *out)
 {
+    locale_t own = uselocale(text_c_locale()); /* for this thread alone */
     size_t start = out->length;
 
-    for (int count = MAX(decimals, 1); count < STYLES; count++) {
+    for (int count = MAX(decimals, 1); count < NUMBER_SHORTEST_MAX; count++) {
         buffer_truncate(out, start);
-        db_format(out, "%.*f", count, real);
+        buffer_printf(out, "%.*f", count, real);
         if (decimals > 0 || number_real(text_after(buffer_text(out), start)) == real)
-            return;
+            break;
     }
+    uselocale(own);
 }
 
 void untyped_as_sent(const struct rows *rows, const struct cell *cell, unsigned evidence,

@@ -101,6 +101,8 @@ def test_text_comes_back_as_sent_from_any_mix_of_numbers(pawl, serve):
     columns = {f"c{n}": [cell(lambda: n) for _ in range(200)] for n in range(15)}
     columns["mixed"] = [cell(lambda: rng.randrange(8)) for _ in range(200)]
     columns["short"] = [repr(float(cell(lambda: rng.randrange(8)))) for _ in range(200)]
+    columns["long"] = [repr(rng.uniform(-1, 1) * 10 ** rng.randrange(-4, 15)) for _ in range(200)]
+    columns["padded"] = [f"{rng.random() * 100:.17g}" for _ in range(200)]
     columns = {name: [*cells, "end"] for name, cells in columns.items()}
     pawl.table(serve(chain(csv_page(columns, range(201)))).url, format="csv")
     pawl.run()
@@ -121,11 +123,12 @@ def test_one_odd_value_changes_no_other_row(pawl, serve):
     assert pawl.count("items_history") == 0
 
 
-def test_a_column_of_markers_waits_for_its_first_value(pawl, serve):
+@pytest.mark.parametrize("value", ["1,5", "1.5"])
+def test_a_column_of_markers_waits_for_its_first_value(pawl, serve, value):
     server = serve(one_column("NA", "", "NA"))
     pawl.table(server.url, format="csv", history=True)
     pawl.run()
-    server.handler = one_column("NA", "NA", "1,5")
+    server.handler = one_column("NA", "NA", value)
     assert pawl.summary()["updated"] == 1
     assert held(pawl) == [None, None, 1.5]
     assert pawl.summary()["unchanged"] == 3

@@ -4,6 +4,8 @@
 #include "support.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
 START_TEST(numbers_come_back_from_any_style)
 {
@@ -35,6 +37,36 @@ START_TEST(numbers_come_back_from_any_style)
                       written.data);
         ck_assert_str_eq(numeral.spelling, wanted.data);
     }
+}
+
+START_TEST(a_shortest_spelling_is_the_first_that_reads_back)
+{
+    int found = 0;
+
+    for (int i = 0; i < 4000; i++) {
+        double real = ldexp((double)random_below(UINT64_C(1) << 53), -(int)random_below(70));
+        bool is_first = true;
+
+        for (int decimals = 1; decimals < NUMBER_SHORTEST_MAX; decimals++) {
+            char text[64];
+
+            snprintf(text, sizeof(text), "%.*f", decimals, real);
+            if (number_real(text_of(text)) != real)
+                continue;
+
+            bool is_shortest = number_is_shortest(text_of(text), real);
+
+            ck_assert_msg(is_first || !is_shortest, "%s", text);
+            found += is_shortest;
+            is_first = false;
+        }
+    }
+#ifdef __SIZEOF_INT128__
+    ck_assert_int_gt(found, 3000);
+
+    /* It reads as the same double as 0.30000000000000004, which is nearer. */
+    ck_assert(!number_is_shortest(TEXT("0.30000000000000005"), 0.30000000000000004));
+#endif
 }
 
 static const char *const non_numbers[] = {"",    ".",   "5k",  "1,2,3", "1.2.3",      "0,125.5",
@@ -78,6 +110,7 @@ START_TEST(times_come_back_from_any_style)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_come_back_from_any_style);
+    tcase_add_test(tests, a_shortest_spelling_is_the_first_that_reads_back);
     tcase_add_loop_test(tests, refuses_what_is_no_number, 0, COUNT_OF(non_numbers));
     tcase_add_test(tests, times_come_back_from_any_style);
 }
