@@ -21,6 +21,10 @@ bool splitter_take(struct splitter *splitter, struct response *response, struct 
     /* A charset may need a longer piece before it can take any. */
     for (size_t length = is_last ? bytes->length : splitter->part_bytes;; length *= 2) {
         piece.length = MIN(length, bytes->length);
+        if (!buffer_try_reserve(text, piece.length))
+            return error_set(err, PAWL_NO_MEMORY,
+                             "there is not enough memory for the body; check \"format\" and "
+                             "\"records\", or ask for smaller pages");
         if (!charset_convert(&splitter->charset, &piece, is_last, text, err))
             return false;
         if (piece.data != bytes->data || length >= bytes->length)

@@ -23,7 +23,8 @@ struct splitter {
 void splitter_done(struct splitter *splitter);
 
 /* Takes about a part's worth off the front of bytes, or all if is_last. It takes none if it needs
- * more to go on. bytes has a NUL after it. Fails with PAWL_BAD_DATA or as charset_choose does. */
+ * more to go on. bytes has a NUL after it. Fails with PAWL_BAD_DATA or PAWL_NO_MEMORY, or as
+ * charset_choose does. */
 MUST_USE bool splitter_take(struct splitter *splitter, struct response *response,
                             struct text *bytes, bool is_last, struct error *err);
 
