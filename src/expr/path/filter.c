@@ -162,7 +162,8 @@ static bool less(struct search *search, const struct value *a, const struct valu
 static bool matches(struct search *search, const struct term *call, const struct value *subject,
                     const struct value *pattern, struct arena *arena)
 {
-    if (!value_is(subject, VALUE_STRING) || !value_is(pattern, VALUE_STRING) || search->failed)
+    if (!subject || !pattern || subject->type != VALUE_STRING || pattern->type != VALUE_STRING ||
+        search->failed)
         return false;
 
     double start = clock_thread();
