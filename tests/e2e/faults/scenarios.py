@@ -1,6 +1,6 @@
 """Each scenario leaves a database, a job and a feed such that the next run has work of one kind to
-do. No key comes twice in a pass. One whose run is not to succeed returns its exit code. Further runs
-change nothing."""
+do. No key comes twice in a pass. One whose run is not to succeed returns its exit code. Further
+runs change nothing."""
 import json
 
 from feeds import SINCE, chain, records, stamped, upto

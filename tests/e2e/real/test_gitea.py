@@ -99,7 +99,7 @@ def test_a_deleted_issue_goes_with_its_comments(project, mirror):
     project.server.call("DELETE", f"{project.first}/issues/2")
     assert [len(rows) for rows in project.truth().values()] == [2 * ISSUES - 1, 4 * ISSUES - 2]
 
-    # Gitea answers 500 for its comments, which are asked for until the issues have had a full round.
+    # Gitea answers 500 for its comments, which are asked for until the issues' next full round.
     job = json.loads(mirror.pawl.job_file.read_text())
     mirror.pawl.job_file.write_text(json.dumps({**job, "retry": {"delay": 0}}))
     mirror.heal(tolerate=69)
