@@ -17,13 +17,23 @@ from test_database_format import stored_bytes
 
 FORMATS = Path(__file__).parent / "formats"
 DAY = 24 * 3600
+DELETED = -1  # among a table's counts
 
 each_state = pytest.mark.parametrize("state", STATES)
 
 
 def check_goes_on_as_released(collector, release, state):
     pawl, recorded = collector.pawl, release.recorded[state]
-    assert collector.run() == recorded["next_run"]
+    next_run, upgraded, following_run = collector.run(), tables_of(pawl), collector.run()
+
+    # One default has changed: the deletions of a batch wait for a second look.
+    assert next_run["counts"]["batch_replace"][DELETED] == 0
+    next_run["counts"]["batch_replace"][DELETED] = following_run["counts"]["batch_replace"][DELETED]
+    following_run["counts"]["batch_replace"][DELETED] = 0
+    upgraded["batch_replace"] = tables_of(pawl)["batch_replace"]
+
+    assert (next_run, following_run) == (recorded["next_run"], recorded["following_run"])
+    assert tables_of(pawl) == upgraded
 
     # A first round has no history, and numbers its rows' round 1 where the others have 2.
     without = TIMES + (("_round",) if state == "first_round" else ())
@@ -33,13 +43,10 @@ def check_goes_on_as_released(collector, release, state):
     assert found == expected
 
     # The rows that the source has not changed keep their times too.
-    upgraded, before = tables_of(pawl), release.tables(state)
+    before = release.tables(state)
     for table, rows in release.tables(state, without=without).items():
         kept = set(before[table]) & set(upgraded[table])
         assert len(kept) == len(set(rows) & set(expected[table])), table
-
-    assert collector.run() == recorded["following_run"]
-    assert tables_of(pawl) == upgraded
 
 
 @each_state
@@ -64,6 +71,7 @@ def test_tables_may_have_their_first_run_after_the_upgrade(pawl, collector, rele
     for table in JOB["tables"]:
         pawl.run("--table", table)
     assert collector.requests() == release.recorded[state]["next_run"]["requests"]
+    pawl.run("--table", "batch_replace")  # its second look
     assert tables_of(pawl, without=TIMES) == release.tables("finished", without=TIMES)
 
 
