@@ -81,7 +81,7 @@ static bool read_sql(struct arena *arena, const char *source, struct selector *s
     if (!selector->sql)
         return false;
 
-    struct sql_names names = sql_parameters(selector->sql);
+    struct names names = sql_parameters(selector->sql);
     struct selector *fields = ARENA_NEW(arena, struct selector, names.count);
 
     selector->fields = fields;

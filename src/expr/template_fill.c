@@ -154,7 +154,7 @@ static bool look_up(const struct filler *filler, const struct reference *referen
 static bool compute(const struct filler *filler, const struct sql_expression *sql,
                     const struct value **value)
 {
-    struct sql_names names = sql_parameters(sql);
+    struct names names = sql_parameters(sql);
     const struct value **values = ARENA_NEW(filler->arena, const struct value *, names.count);
 
     for (size_t i = 0; i < names.count; i++) {

@@ -115,8 +115,8 @@ struct reference *template_sql_read(struct arena *arena, struct text source,
         before[1] = token.text;
     }
 
-    struct sql_names secrets = sql_secrets(reference->sql);
-    struct sql_names variables = sql_variables(reference->sql);
+    struct names secrets = sql_secrets(reference->sql);
+    struct names variables = sql_variables(reference->sql);
 
     for (size_t i = 0; i < secrets.count; i++)
         last = imply(arena, reference, last, PLACEHOLDER_SECRET, secrets.names[i]);

@@ -2,17 +2,13 @@
  * merged into each table. A pointer is NULL where a setting is not given. Times are seconds. */
 #pragma once
 
+#include "base/names.h"
 #include "expr/regex.h"
 #include "expr/selector.h"
 #include "expr/template.h"
 
 #include <pawl/pawl.h>
 #include <pawl/retry.h>
-
-struct names {
-    const char *const *names;
-    size_t count;
-};
 
 /* Requests */
 

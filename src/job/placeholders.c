@@ -28,27 +28,12 @@ struct checker {
     struct for_each *for_each;
 };
 
-static void add_name(struct arena *arena, struct names *names, struct text name)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (text_is(name, names->names[i]))
-            return;
-    }
-
-    const char **longer = ARENA_NEW(arena, const char *, names->count + 1);
-
-    for (size_t i = 0; i < names->count; i++)
-        longer[i] = names->names[i];
-    longer[names->count] = arena_copy(arena, name).data;
-    *names = (struct names){longer, names->count + 1};
-}
-
 void note_variables(struct loader *loader, const struct sql_expression *sql)
 {
-    struct sql_names names = sql_variables(sql);
+    struct names names = sql_variables(sql);
 
     for (size_t i = 0; loader->collected && i < names.count; i++)
-        add_name(loader->arena, &loader->collected->variables, text_of(names.names[i]));
+        names_add(&loader->collected->variables, text_of(names.names[i]), loader->arena);
 }
 
 /* What the table lacks for the placeholder to mean anything; NULL if nothing. */
@@ -130,13 +115,13 @@ static bool note(const struct checker *checker, const struct reference *referenc
     const char *name = reference->name;
 
     if (reference->kind == PLACEHOLDER_SECRET)
-        add_name(arena, &checker->table->secrets, text_of(name));
+        names_add(&checker->table->secrets, text_of(name), arena);
     if (reference->kind == PLACEHOLDER_ENV)
-        add_name(arena, &checker->table->variables, text_of(name));
+        names_add(&checker->table->variables, text_of(name), arena);
     if (reference->kind != PLACEHOLDER_EACH || !checker->for_each)
         return true;
     if (name)
-        add_name(arena, &checker->for_each->used, (struct text){name, strcspn(name, ".")});
+        names_add(&checker->for_each->used, (struct text){name, strcspn(name, ".")}, arena);
     else
         checker->for_each->uses_whole = true;
     return check_members(checker, reference);

@@ -17,7 +17,7 @@ struct sql_expression {
     const char *source;
     const char *untyped_sql;
     const char *label; /* for what it makes of a secret */
-    struct sql_names parameters;
+    struct names parameters;
     struct machine *machine;
 };
 
@@ -31,25 +31,10 @@ static void close_machine(void *resource)
     pthread_mutex_destroy(&machine->lock);
 }
 
-static void add_name(struct arena *arena, struct sql_names *names, struct text name)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (text_is(name, names->names[i]))
-            return;
-    }
-
-    const char **longer = ARENA_NEW(arena, const char *, names->count + 1);
-
-    for (size_t i = 0; i < names->count; i++)
-        longer[i] = names->names[i];
-    longer[names->count] = arena_copy(arena, name).data;
-    *names = (struct sql_names){longer, names->count + 1};
-}
-
 /* A job must know its secrets and variables before it runs, so their names cannot be computed.
  * rest follows the word "secret" or "env". */
 static bool note_setting(struct arena *arena, struct text word, struct text rest,
-                         struct sql_names *names, struct error *err)
+                         struct names *names, struct error *err)
 {
     if (!text_is(sql_take_token(&rest).text, "("))
         return true;
@@ -63,7 +48,7 @@ static bool note_setting(struct arena *arena, struct text word, struct text rest
     struct text name =
         arena_copy(arena, (struct text){quoted.text.data + 1, quoted.text.length - 2});
 
-    add_name(arena, names, name);
+    names_add(names, name, arena);
     return name_can_be_looked_up(name.data) ||
            error_set(err, PAWL_BAD_CONFIG,
                      "%.*s(): the name may hold only letters, digits, \"_\", \"-\" and \".\"",
@@ -93,16 +78,16 @@ static bool scan(struct arena *arena, struct sql_expression *expression, struct 
     int depth = 0;
 
     for (struct sql_token token; (token = sql_take_token(&rest)).kind != SQL_END;) {
-        struct sql_names *names = text_is_word(token.text, "secret") ? &sandbox->secret_names
-                                  : text_is_word(token.text, "env")  ? &sandbox->variable_names
-                                                                     : NULL;
+        struct names *names = text_is_word(token.text, "secret") ? &sandbox->secret_names
+                              : text_is_word(token.text, "env")  ? &sandbox->variable_names
+                                                                 : NULL;
 
         if (!check_token(token, &depth, err) ||
             (names && !note_setting(arena, token.text, rest, names, err)))
             return false;
         if (token.kind != SQL_PARAMETER)
             continue;
-        add_name(arena, &expression->parameters, text_after(token.text, 1));
+        names_add(&expression->parameters, text_after(token.text, 1), arena);
         buffer_add(&untyped, (struct text){copied, (size_t)(token.text.data - copied)});
         buffer_printf(&untyped, "(SELECT %.*s UNION ALL SELECT CAST(0 AS NUMERIC))",
                       TEXT_ARGS(token.text));
@@ -186,17 +171,17 @@ const char *sql_source(const struct sql_expression *expression)
     return expression->source;
 }
 
-struct sql_names sql_parameters(const struct sql_expression *expression)
+struct names sql_parameters(const struct sql_expression *expression)
 {
     return expression->parameters;
 }
 
-struct sql_names sql_secrets(const struct sql_expression *expression)
+struct names sql_secrets(const struct sql_expression *expression)
 {
     return expression->machine->sandbox.secret_names;
 }
 
-struct sql_names sql_variables(const struct sql_expression *expression)
+struct names sql_variables(const struct sql_expression *expression)
 {
     return expression->machine->sandbox.variable_names;
 }

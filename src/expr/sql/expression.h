@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/names.h"
 #include "base/value.h"
 #include "secret/secrets.h"
 
@@ -16,18 +17,12 @@ MUST_USE const struct sql_expression *sql_compile(struct arena *arena, struct te
 /* The expression as it was given, trimmed. */
 const char *sql_source(const struct sql_expression *expression);
 
-/* Each name stands once. */
-struct sql_names {
-    const char **names;
-    size_t count;
-};
-
 /* The names of its parameters, without their colons. */
-struct sql_names sql_parameters(const struct sql_expression *expression);
+struct names sql_parameters(const struct sql_expression *expression);
 
 /* The names that it gives to secret(), and to env(). */
-struct sql_names sql_secrets(const struct sql_expression *expression);
-struct sql_names sql_variables(const struct sql_expression *expression);
+struct names sql_secrets(const struct sql_expression *expression);
+struct names sql_variables(const struct sql_expression *expression);
 
 struct sql_arguments {
     /* One for each parameter, in order. NULL is null, and a container becomes its JSON text. */

@@ -171,7 +171,7 @@ static bool call_hmac_sha256(struct call *call)
 }
 
 /* The argument, if the expression was seen to name it when it was compiled; else NULL. */
-static const char *declared(const struct call *call, struct sql_names names)
+static const char *declared(const struct call *call, struct names names)
 {
     for (size_t i = 0; i < names.count; i++) {
         if (text_is(call->arguments[0], names.names[i]))

@@ -11,7 +11,7 @@ enum { SQL_MAX_VALUE = 64 * 1024 * 1024 };
 /* A connection on which one expression runs, and what its functions need. */
 struct sandbox {
     sqlite3 *db;
-    struct sql_names secret_names, variable_names; /* all that secret() and env() may be asked */
+    struct names secret_names, variable_names; /* all that secret() and env() may be asked */
 
     struct kept_regex *regexes; /* compiled for earlier calls */
     size_t regex_count;

@@ -20,7 +20,7 @@ static const struct sql_expression *compiled(const char *source)
 static const struct value *evaluated(const char *source, struct sql_arguments arguments)
 {
     const struct sql_expression *expression = compiled(source);
-    struct sql_names names = sql_parameters(expression);
+    struct names names = sql_parameters(expression);
     const struct value **values = ARENA_NEW(&arena, const struct value *, names.count);
     const struct value *result = NULL;
 
