@@ -2,7 +2,7 @@
  * ends. This file steps from one value to the next, and notes where each lay. */
 #include "base/json.h"
 
-#include "base/json_string.h"
+#include "base/json/string.h"
 #include "base/memory.h"
 #include "base/number.h"
 

@@ -1,4 +1,4 @@
-#include "base/json_string.h"
+#include "base/json/string.h"
 
 #include "base/buffer.h"
 #include "base/json.h"

@@ -1,7 +1,7 @@
 /* Only strings and brackets are followed here. The decoder checks each part in full. */
 #include "decode/stream/json_cut.h"
 
-#include "base/json_string.h"
+#include "base/json/string.h"
 
 #define SPACE " \t\r\n"
 

@@ -68,7 +68,6 @@ bool large_body_check(struct page_request *page, struct error *err)
                           !page->run->table->transport.max_body &&
                           large->parts_with_rows >= MAX_STALE_PARTS;
 
-
     /* Even the smallest archive is read in parts if it has several files. */
     bool is_tiny = large->reading.state.is_archive && large->reading.state.size < MIB &&
                    large->reading.trail.offset < MIB && large->parts < PARTS_BETWEEN_DISK_CHECKS;

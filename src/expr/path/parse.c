@@ -1,5 +1,5 @@
 /* Reading a path by the RFC's grammar. */
-#include "base/json_string.h"
+#include "base/json/string.h"
 #include "base/number.h"
 #include "expr/path/parser.h"
 

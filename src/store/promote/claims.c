@@ -113,6 +113,21 @@ static void add_unclaimed(const struct promotion *promotion, const char *conditi
     destination_add_key_match(promotion->destination, "t", "u.key", sql);
 }
 
+/* A row that an item had by itself may now have come in its batch, which leaves no doubt. */
+static bool pass_on_to_batches(struct promotion *promotion, struct error *err)
+{
+    const struct for_each *for_each = promotion->destination->table->for_each;
+
+    return !for_each || for_each->batch == 0 ||
+           run(promotion,
+               "UPDATE _pawl_absent AS a SET missed = 1 WHERE EXISTS (SELECT 1 FROM _pawl_owners o"
+               " CROSS JOIN _pawl_owners n ON n.table_name = ?1 AND n.item = o.item"
+               " CROSS JOIN _pawl_claimant w ON w.owner = n.owner CROSS JOIN _pawl_seen s"
+               " ON s.table_name = ?1 AND s.walk = w.walk AND s.key = a.key AND s.hash NOT NULL"
+               " WHERE o.owner = a.owner)",
+               NULL, err);
+}
+
 bool promotion_find_absent(struct promotion *promotion, struct error *err)
 {
     AUTO(buffer_done) struct buffer unclaimed = {0};
@@ -132,6 +147,7 @@ bool promotion_find_absent(struct promotion *promotion, struct error *err)
                " (SELECT 1 FROM _pawl_claimant w CROSS JOIN _pawl_seen s ON s.table_name = ?1"
                " AND s.walk = w.walk AND s.key = c.key WHERE w.owner = c.owner)",
                NULL, err) &&
+           pass_on_to_batches(promotion, err) &&
            db_integer(promotion->db, &promotion->counts.absent, err, "SELECT count(*) %s",
                       unclaimed.data) &&
            apply_recount(promotion, promotion->counts.absent, err);

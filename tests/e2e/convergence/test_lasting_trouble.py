@@ -121,6 +121,16 @@ def test_an_item_of_a_batch_that_goes_empty_once_keeps_its_rows(pawl, source):
     assert source.run().counts["deleted"] == 2
 
 
+def test_items_that_rejoin_their_batch_owe_no_second_look(pawl, source):
+    source.each(batch=3, mode="replace")
+    source.run()
+    source.spoil(403, when=lambda request: "b" in request.query["group"].split(","))
+    source.run(expect=77)
+    source.heal()
+    source.run()
+    assert source.owed() == [] and pawl.ids() == upto(6)
+
+
 def test_an_item_that_changed_its_name_and_failed_keeps_its_rows(pawl, source):
     source.touch("a", "b", "c")
     items = source.settings(mode="replace", for_each={"sql": "SELECT id, edits FROM parents"},

@@ -141,7 +141,8 @@ def by_group(feed, refused_after, **for_each):
     feed.job(mode="replace", params={"group": "{{each}}"},
              for_each={"values": [0, 1, 2], **for_each})
     feed.pawl.run()
-    feed.rows, feed.refusing = records(*upto(11), v="new"), True
+    last = 12 if "batch" in for_each else 11  # a batch's deletion would be left to a later run
+    feed.rows, feed.refusing = records(*upto(last), v="new"), True
     return 77
 
 

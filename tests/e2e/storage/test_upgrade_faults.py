@@ -48,6 +48,7 @@ class UpgradeTrial(Trial):
         asked, unfinished = requests.pop(COLLECTED, []), expected.pop(COLLECTED)
         assert promoted or set(asked) <= set(unfinished), "its round started again"
         assert requests == expected
+        self.pawl.call("run", self.pawl.job_file, "--table", "batch_replace")  # its second look
         assert self.inspect(read_image(self.folder)) == {**self.new, "tables": self.finished}
 
 
