@@ -143,20 +143,23 @@ static const char *convert_watermark(struct pipeline *pipeline, const struct rec
     return NULL;
 }
 
-/* The first key column without a value. "" and null can be part of a key, but not all of it. */
-static const struct column *find_missing_key(const struct pipeline *pipeline)
+/* "" and null can be part of a key, but not all of it. *missing is the first without a value. */
+static bool has_whole_key(const struct pipeline *pipeline, const struct column **missing)
 {
     const struct table *table = pipeline->table;
     size_t blanks = 0;
 
     for (size_t i = table->inherited_count; i < table->key_count; i++) {
-        if (!pipeline->columns[i])
-            return &table->columns[i];
+        if (!pipeline->columns[i]) {
+            *missing = &table->columns[i];
+            return false;
+        }
         blanks += value_is_blank(pipeline->columns[i]);
     }
-    return blanks > 0 && blanks == table->key_count - table->inherited_count
-               ? &table->columns[table->inherited_count]
-               : NULL;
+    if (blanks == 0 || blanks < table->key_count - table->inherited_count)
+        return true;
+    *missing = &table->columns[table->inherited_count];
+    return false;
 }
 
 static bool refuse(struct pipeline *pipeline, const struct record *record, const char *reason,
@@ -240,9 +243,9 @@ bool pipeline_take(struct pipeline *pipeline, const struct record *sent, struct 
     select_columns(pipeline, record);
 
     const char *flaw = record->flaw ?: convert_columns(pipeline, record, 0, table->key_count);
-    const struct column *missing = flaw ? NULL : find_missing_key(pipeline);
+    const struct column *missing = NULL;
 
-    row->has_key = !flaw && !missing;
+    row->has_key = !flaw && has_whole_key(pipeline, &missing);
     if (row->has_key) {
         row->deleted = table->deleted && record_holds(record, table->deleted, &pipeline->arena);
         flaw = convert_columns(pipeline, record, table->key_count, table->column_count);

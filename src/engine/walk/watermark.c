@@ -23,8 +23,8 @@ static bool read_time(enum unit unit, struct text text, int64_t *instant, struct
 bool watermark_read(const struct incremental *incremental, const struct value *value,
                     struct watermark *watermark, struct error *err)
 {
-    watermark->set =
-        !value_is_blank(value) && !(value->type == VALUE_STRING && numeral_is_marker(value->text));
+    watermark->set = value && !value_is_blank(value) &&
+                     !(value->type == VALUE_STRING && numeral_is_marker(value->text));
     if (!watermark->set)
         return true;
 

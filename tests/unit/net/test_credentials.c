@@ -37,8 +37,8 @@ static const char *const carriers[] = {
     "`headers`: {`Cookie`: `a=b; sid={{env.V}}`}",
     "`auth`: {`type`: `bearer`, `token`: `{{env.V}}`}",
     "`auth`: {`type`: `basic`, `username`: `{{env.V}}`, `password`: `p`}",
-    "`auth`: {`type`: `oauth2`, `token_url`: `http://h/`, `client_id`: `c`, `client_secret`: `s`,"
-    " `scope`: `{{env.V}}`}",
+    ("`auth`: {`type`: `oauth2`, `token_url`: `http://h/`, `client_id`: `c`, `client_secret`: `s`,"
+     " `scope`: `{{env.V}}`}"),
     "`auth`: {`type`: `login`, `request`: {`url`: `http://h/`, `form`: {`user`: `{{env.V}}`}}}",
 };
 
