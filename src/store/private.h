@@ -23,7 +23,7 @@ struct child_table {
     /* The writer's. */
     struct upsert *upsert;
     sqlite3_stmt *unstage;
-    size_t next_row; /* of the page under way */
+    size_t first_waiting, next_row; /* of the page under way */
 };
 
 #define ROUND_FOR_EACH_CHILD(each, round) \

@@ -43,11 +43,37 @@ bool child_staging_begin_page(const struct page *page, struct error *err)
         struct page *rows = &page->children[child - round->children].page;
 
         rows->fetched_at = page->fetched_at;
-        child->next_row = 0;
+        child->first_waiting = child->next_row = 0;
         child_staging_inherit_kinds(round, child, rows->rows.kinds);
         if (!staging_make_room(page, &rows->rows, &child->destination, &child->upsert, err))
             return false;
         upsert_set_page(child->upsert, rows);
+    }
+    return true;
+}
+
+static bool stage_waiting_rows(const struct page *page, struct child_table *child,
+                               struct error *err)
+{
+    const struct row *rows = page->children[child - page->round->children].page.rows.rows;
+    bool is_new = false;
+
+    for (size_t staged = 0; child->first_waiting < child->next_row;
+         child->first_waiting += MAX(staged, 1)) {
+        const struct row *first = rows + child->first_waiting;
+
+        if (!upsert_new_rows(child->upsert, first, rows + child->next_row, &staged, err) ||
+            (staged == 0 && !upsert_row(child->upsert, first, &is_new, err)))
+            return false;
+    }
+    return true;
+}
+
+bool child_staging_flush(const struct page *page, struct error *err)
+{
+    ROUND_FOR_EACH_CHILD(child, page->round) {
+        if (!stage_waiting_rows(page, child, err))
+            return false;
     }
     return true;
 }
@@ -80,6 +106,8 @@ bool child_staging_replace(const struct page *page, const struct row *row, struc
     struct store_round *round = page->round;
     bool patches = round->table->mode == MODE_PATCH && row->state == ROW_PRESENT;
 
+    if (!child_staging_flush(page, err))
+        return false;
     ROUND_FOR_EACH_CHILD(child, round) {
         if (patches && !gives_list(page, row, child->destination.table))
             continue;
@@ -98,16 +126,19 @@ bool child_staging_add(const struct page *page, const struct row *row, struct er
 {
     struct store_round *round = page->round;
     size_t owner = (size_t)(row - page->rows.rows);
-    bool is_new = false;
 
     ROUND_FOR_EACH_CHILD(child, round) {
         const struct child_rows *rows = &page->children[child - round->children];
         size_t *next = &child->next_row;
 
         for (; *next < rows->page.rows.count && child_rows_owner(rows, *next) <= owner; ++*next) {
-            if (child_rows_owner(rows, *next) == owner &&
-                !upsert_row(child->upsert, &rows->page.rows.rows[*next], &is_new, err))
+            if (child_rows_owner(rows, *next) == owner)
+                continue;
+
+            /* Its record was passed over, and the rows that wait must lie together. */
+            if (!stage_waiting_rows(page, child, err))
                 return false;
+            child->first_waiting++;
         }
     }
     return true;

@@ -21,8 +21,11 @@ MUST_USE bool child_staging_begin_page(const struct page *page, struct error *er
 MUST_USE bool child_staging_replace(const struct page *page, const struct row *row,
                                     struct error *err);
 
-/* Stages the children of a row of that page. Call it in the order of the rows. */
+/* Adds the children of a row of that page. Call it in the order of the rows. */
 MUST_USE bool child_staging_add(const struct page *page, const struct row *row, struct error *err);
+
+/* Rows that were added wait to be staged many at a time, until this or child_staging_replace. */
+MUST_USE bool child_staging_flush(const struct page *page, struct error *err);
 
 /* Before _pawl_seen forgets a walk: removes the children of its rows that have left staging. */
 MUST_USE bool child_staging_withdraw(struct store_round *round, int64_t walk, struct error *err);

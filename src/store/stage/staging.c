@@ -184,7 +184,8 @@ static bool stage_row(const struct page *page, const struct row *row, struct err
 static bool stage_new_rows(const struct page *page, const struct row **row, struct error *err)
 {
     for (size_t staged = 1; staged > 0;) {
-        if (!upsert_new_rows(page->round->staging->upsert, *row, &staged, err))
+        if (!upsert_new_rows(page->round->staging->upsert, *row, page->rows.rows + page->rows.count,
+                             &staged, err))
             return false;
         for (size_t i = 0; i < staged; i++) {
             if (!note_row(page, (*row)++, true, err))
@@ -228,7 +229,8 @@ static bool add_rows(const struct page *page, struct error *err)
         if (!by_state[row->state](page, row, err))
             return false;
     }
-    return seen_finish_page(&page->round->staging->seen, page, err);
+    return child_staging_flush(page, err) &&
+           seen_finish_page(&page->round->staging->seen, page, err);
 }
 
 static bool move_walk(struct store_round *round, const struct walk_state *walk, struct error *err)

@@ -342,13 +342,13 @@ bool upsert_row(struct upsert *upsert, const struct row *row, bool *is_new, stru
 }
 
 /* How many rows from this one on can go into one insert; 0 unless that is a full one. */
-static size_t count_batch(const struct upsert *upsert, const struct row *first)
+static size_t count_batch(const struct upsert *upsert, const struct row *first,
+                          const struct row *end)
 {
-    const struct rows *rows = &upsert->page->rows;
     size_t count = MIN(MOST_ROWS_AT_ONCE, MOST_PARAMETERS / shift_of(upsert->field_count, 1));
 
     if (upsert->find_in_table || upsert->patches || upsert->remove || count < 2 ||
-        count > (size_t)(rows->rows + rows->count - first))
+        count > (size_t)(end - first))
         return 0;
     for (size_t i = 0; i < count; i++) {
         if (first[i].state != ROW_PRESENT)
@@ -357,13 +357,13 @@ static size_t count_batch(const struct upsert *upsert, const struct row *first)
     return count;
 }
 
-bool upsert_new_rows(struct upsert *upsert, const struct row *first, size_t *staged,
-                     struct error *err)
+bool upsert_new_rows(struct upsert *upsert, const struct row *first, const struct row *end,
+                     size_t *staged, struct error *err)
 {
     const struct destination *destination = upsert->destination;
     struct text fetched_at = {upsert->fetched_at, INSTANT_ISO_SIZE - 1};
     sqlite3 *db = sqlite3_db_handle(upsert->insert);
-    size_t count = count_batch(upsert, first);
+    size_t count = count_batch(upsert, first, end);
 
     *staged = 0;
     if (count == 0)

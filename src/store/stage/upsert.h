@@ -32,7 +32,7 @@ MUST_USE bool upsert_again(struct upsert *upsert, const struct row *row, bool re
 enum staged_as { STAGED_AS_CHANGE, STAGED_AS_UNCHANGED, STAGED_AS_DELETION };
 enum staged_as upsert_last_staged(const struct upsert *upsert);
 
-/* The quick way for a table's first load: stages many of the page's rows from first on, as long as
- * each has a new key, and sets *staged to their number. That is 0 where it does not apply. */
-MUST_USE bool upsert_new_rows(struct upsert *upsert, const struct row *first, size_t *staged,
-                              struct error *err);
+/* The quick way for a table's first load: stages many of the page's rows from first to end, as long
+ * as each has a new key, and sets *staged to their number. That is 0 where it does not apply. */
+MUST_USE bool upsert_new_rows(struct upsert *upsert, const struct row *first, const struct row *end,
+                              size_t *staged, struct error *err);
