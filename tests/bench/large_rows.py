@@ -44,6 +44,18 @@ PACKERS = {
 }
 
 
+def write_file(path, corpus):
+    """Encodes each record of the pool only once, or gigabytes would take minutes."""
+    start, between, end, _ = LAYOUTS[corpus.format]
+    pool = [b"%d".join(text.replace("%", "%%").encode() for text in (between + before, after))
+            for before, after in corpus.pool_text]
+    with path.open("wb", buffering=MIB) as out:
+        out.write((",".join(corpus.record(1)) + "\r\n" if start is None else start).encode())
+        out.write((pool[1] % 1)[len(between):])
+        out.writelines(pool[number % len(pool)] % number for number in range(2, corpus.records + 1))
+        out.write(end.encode())
+
+
 def serve_file(bench, format, share=1.0, packing=None):
     """nginx with one file, which is its `file`."""
     probe = replace(bench.corpus(200, format=format), records=1000, per_page=1000)
@@ -51,12 +63,7 @@ def serve_file(bench, format, share=1.0, packing=None):
     corpus = replace(probe, records=max(1000, round(records)))
     server = bench.static(probe)
     server.corpus, server.file = corpus, server.pages / f"all.{format}"
-    start, between, end, _ = LAYOUTS[format]
-    with server.file.open("w", newline="") as out:
-        out.write(",".join(corpus.record(1)) + "\r\n" if start is None else start)
-        for page in range(1, corpus.pages + 1):
-            out.write(between * (page > 1) + between.join(corpus.record_texts(page)))
-        out.write(end)
+    write_file(server.file, corpus)
     server.megabytes = server.file.stat().st_size / 1e6
     if packing:
         PACKERS[packing](server.file)
