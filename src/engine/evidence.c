@@ -40,11 +40,17 @@ enum past_end evidence_is_past_end(const struct table *table, const struct walk_
 
     if (!walk->end_expected || !walk->numbered || table->paging.more || page->has_list)
         return PAST_END_NOT;
+
+    /* The total may be capped and the refusal a passing one, and rows would go for it. */
+    bool needs_proof = walk->received == walk->total && table->mode == MODE_REPLACE;
+    enum past_end refused =
+        needs_proof && page->may_ask_again ? PAST_END_ASK_AGAIN : PAST_END_SURELY;
+
     if (status == 400 || status == 404 || status == 416)
-        return PAST_END_SURELY;
+        return refused;
     if (walk->received != walk->total || !paging_is_counted(&table->paging))
         return PAST_END_NOT;
-    return status == 410 || status == 422 || page->is_silent ? PAST_END_SURELY : PAST_END_PERHAPS;
+    return status == 410 || status == 422 || page->is_silent ? refused : PAST_END_PERHAPS;
 }
 
 bool evidence_slips_matter(const struct table *table)

@@ -41,13 +41,14 @@ struct failed_page {
     int status;     /* if the server rejected it; else 0 */
     bool has_list;  /* it was answered with records */
     bool is_silent; /* it was answered with a sound reply that has no list, and no error either */
+    bool may_ask_again;
 };
 
 enum past_end {
     PAST_END_NOT,
     PAST_END_SURELY,  /* the failure just means that there is no such page */
-    PAST_END_PERHAPS, /* the page was only asked for to check the total, so the walk ends in doubt
-                       */
+    PAST_END_PERHAPS, /* the page was only asked for to check the total: an end, but in doubt */
+    PAST_END_ASK_AGAIN,
 };
 
 enum past_end evidence_is_past_end(const struct table *table, const struct walk_state *walk,

@@ -322,6 +322,11 @@ static inline bool table_is_untyped(const struct table *table)
     return table->decoding.format >= FORMAT_CSV && table->decoding.format <= FORMAT_HTML;
 }
 
+static inline bool table_may_repeat_page(const struct table *table)
+{
+    return table->request.idempotent != IDEMPOTENT_NO && table->paging.replayable;
+}
+
 static inline bool table_has_windows(const struct table *table)
 {
     return table->for_each && table->for_each->source == EACH_WINDOWS;

@@ -133,9 +133,12 @@ static enum past_end judge_failure(const struct walk *walk, struct page_request 
     bool is_silent = fetch_result(page->fetch)->outcome == FETCH_DELIVERED && !page->rule &&
                      walk->state.end_expected && page_request_check_reply(page, &unused) &&
                      !document_error_member(page->document);
+    const struct table *table = walk->run->table;
+    bool may_ask_again = walk->check != END_ASK_AGAIN && table_may_repeat_page(table);
 
-    return evidence_is_past_end(walk->run->table, &walk->state,
-                                &(struct failed_page){status, page->records > 0, is_silent});
+    return evidence_is_past_end(
+        table, &walk->state,
+        &(struct failed_page){status, page->records > 0, is_silent, may_ask_again});
 }
 
 /* err has the cause. */
@@ -161,6 +164,10 @@ static bool take_failure(struct walk *walk, struct page_request *page, struct er
 
     enum past_end past_end = judge_failure(walk, page, status);
 
+    if (past_end == PAST_END_ASK_AGAIN) {
+        walk->check = END_ASK_AGAIN;
+        return true;
+    }
     if (past_end == PAST_END_PERHAPS && is_failure_of_source(err->status) && !result->kept_back) {
         table_run_warn(walk->run,
                        "%s. That page lies past the total, so the walk ends here, and is owed",

@@ -93,17 +93,17 @@ static enum end_check check_end(struct stager *stager, bool ends_walk)
         return END_BELIEVE;
 
     const struct value *error = document_error_member(page->document);
-    enum end_check check = evidence_check_end(
-        table, &walk->state,
-        &(struct empty_page){
-            .ends_walk = ends_walk,
-            .has_error = error != NULL,
-            .is_null = document_records_are_null(page->document),
-            .after_resume = walk->untested && walk->state.cursor,
-            .asked_again = walk->check == END_ASK_AGAIN,
-            .is_previous = walk->reads_previous,
-            .may_repeat = table->request.idempotent != IDEMPOTENT_NO && table->paging.replayable,
-        });
+    enum end_check check =
+        evidence_check_end(table, &walk->state,
+                           &(struct empty_page){
+                               .ends_walk = ends_walk,
+                               .has_error = error != NULL,
+                               .is_null = document_records_are_null(page->document),
+                               .after_resume = walk->untested && walk->state.cursor,
+                               .asked_again = walk->check == END_ASK_AGAIN,
+                               .is_previous = walk->reads_previous,
+                               .may_repeat = table_may_repeat_page(table),
+                           });
 
     if (check == END_DOUBT) {
         stager->state.doubt = DOUBT_ERROR;

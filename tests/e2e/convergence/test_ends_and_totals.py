@@ -164,6 +164,17 @@ def test_the_last_page_over_again_is_the_end(pawl, source, style, count, paginat
     assert run.pages == [1, 2, 3, 4] and pawl.ids() == upto(count) and run.warnings == ""
 
 
+@pytest.mark.parametrize("status", [404, 410])
+@pytest.mark.parametrize("times, count", [(1, 8), (2, 3)])
+def test_a_refusal_at_a_capped_total_is_asked_for_again_where_rows_could_go(
+        pawl, source, status, times, count):
+    source.rows = versions(*upto(8))
+    source.job("page", TOTAL, mode="replace")
+    source.spoil({"items": source.rows[:3], "total": 3}, page=1)
+    source.spoil(status, page=2, times=times)
+    assert source.run().pages[:3] == [1, 2, 2] and pawl.ids() == upto(count)
+
+
 def test_a_refusal_past_a_short_page_is_the_end_after_a_pause_too(pawl, source):
     source.job("page")
     source.spoil(404, page=5)
