@@ -164,7 +164,12 @@ class Api:
             walk.nulls.discard(query.position)
             return None
         if query.position in walk.nulls:
-            self.evidence.note_page(query, [], self.matching(query))
+            # A record that was sent may since have been edited, and so have moved past this end.
+            key = self.sort_key(query)
+            truth = sorted(self.matching(query), key=key)
+            beyond = truth[self.start_of(query, truth, key):]
+            self.evidence.out_of_sight.update(record.id for record in beyond)
+            self.evidence.note_page(query, [], truth)
         elif {record.id for record in self.matching(query)} - walk.ids():
             self.evidence.unchecked_ends[query.walk] = str(query)
         walk.nulls.add(query.position)
@@ -200,16 +205,19 @@ class Api:
             return [record for record in records if (record.id + fault.salt) % modulus]
         return records
 
+    def start_of(self, query, records, key):
+        if not (self.config.opaque and query.position):
+            return query.position
+        after = tuple(map(int, query.position.split("_")[1:]))
+        return sum(key(record) <= after for record in records)
+
     def page(self, query):
         config, key = self.config, self.sort_key(query)
         truth = sorted(self.matching(query), key=key)
         shown = self.visible(query, truth)
         if shown is not truth:
             self.evidence.out_of_sight |= {record.id for record in truth if record not in shown}
-        start = query.position
-        if config.opaque and start:
-            after = tuple(map(int, start.split("_")[1:]))
-            start = sum(key(record) <= after for record in shown)
+        start = self.start_of(query, shown, key)
         if config.paging == "none" and len(shown) > 1:
             if self.strikes("unannounced_paging", query.items):
                 return Reply({"records": [shown[0].sent()], "has_more": True})
